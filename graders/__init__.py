@@ -1,0 +1,1 @@
+"""The checks, rubrics and variants of the bundled course."""

@@ -1,0 +1,1 @@
+"""The trusted side: pytest, the checks, the clock. It never imports a submission."""

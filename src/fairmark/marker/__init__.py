@@ -1,0 +1,1 @@
+"""Runs many submissions past the judge, on this machine or on a cluster."""

@@ -1,0 +1,1 @@
+"""What marking produces, and how it is stored."""

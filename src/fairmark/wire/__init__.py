@@ -1,0 +1,1 @@
+"""How values cross between the judge and a worker: as data, never as code."""
