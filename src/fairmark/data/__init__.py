@@ -1,0 +1,7 @@
+"""Data sets: the generated sample, and folders prepared from real data."""
+
+from ..errors import UserError
+
+
+class MissingSource(UserError):
+    """An assignment needs real data that was not supplied. Other assignments can still be prepared."""

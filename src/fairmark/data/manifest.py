@@ -1,0 +1,106 @@
+"""dataset.json: what a data folder holds, and the digests by which results and skeletons name it."""
+
+import hashlib
+import os
+from pathlib import Path
+
+import msgspec
+
+from ..course.dataset import DataSet
+from ..errors import UserError
+
+FORMAT = 1
+MANIFEST = "dataset.json"
+NLTK_DATA = "nltk_data"
+PARTS = ("public", "hidden")
+LITTER = {".DS_Store", "Thumbs.db", "desktop.ini"}  # what looking at a folder leaves in it
+
+
+class Share(msgspec.Struct, frozen=True):
+    """One assignment's part of the folder."""
+
+    digest: str
+    hidden_digest: str
+    stamp: str  # of names, sizes and times: while it holds, the digests need not be taken again
+
+
+class Manifest(msgspec.Struct, kw_only=True):
+    format: int = FORMAT
+    name: str
+    real: bool
+    assignments: dict[str, Share] = {}
+
+
+class _Version(msgspec.Struct):
+    format: int
+
+
+def read_manifest(folder: Path) -> Manifest:
+    path = folder / MANIFEST
+    if not path.is_file():
+        raise UserError(f"{folder} has no {MANIFEST}; make a data folder with `fairmark data prepare`")
+    try:
+        stored = path.read_bytes()
+        if (version := msgspec.json.decode(stored, type=_Version).format) > FORMAT:
+            raise UserError(f"{path} has format {version}, which needs a newer fairmark")
+        return msgspec.json.decode(stored, type=Manifest)
+    except msgspec.DecodeError as error:
+        raise UserError(f"{path} is damaged ({error}); prepare the data again in a new folder") from None
+
+
+def write_manifest(folder: Path, manifest: Manifest) -> None:
+    draft = folder / f".{MANIFEST}.part"
+    draft.write_bytes(msgspec.json.format(msgspec.json.encode(manifest)) + b"\n")
+    draft.replace(folder / MANIFEST)
+
+
+def survey(share: Path) -> Share:
+    """Take the digests of the `public` and `hidden` folders in `share`."""
+    return Share(digest_of(share / "public"), digest_of(share / "hidden"), _stamp(share))
+
+
+def dataset_in(folder: Path, assignment: str) -> DataSet:
+    manifest = read_manifest(folder)
+    home = folder / assignment
+    if assignment not in manifest.assignments or not all((home / part).is_dir() for part in PARTS):
+        raise UserError(
+            f"{folder} has no data for {assignment}; "
+            f"add it with `fairmark data prepare --out {folder} --assignment {assignment}`"
+        )
+    share = manifest.assignments[assignment]
+    if share.stamp != _stamp(home):  # copied, or edited: a regrade has to notice an edit
+        share = survey(home)
+    return DataSet(
+        name=manifest.name,
+        digest=share.digest,
+        hidden_digest=share.hidden_digest,
+        real=manifest.real,
+        public=home / "public",
+        hidden=home / "hidden",
+        nltk_data=folder / NLTK_DATA if (folder / NLTK_DATA).is_dir() else None,
+    )
+
+
+def files_in(folder: Path) -> dict[str, Path]:
+    """Every file under `folder`, by its relative posix path, in order."""
+    found = {
+        Path(parent, name).relative_to(folder).as_posix(): Path(parent, name)
+        for parent, _, names in os.walk(folder)
+        for name in names
+        if name not in LITTER
+    }
+    return dict(sorted(found.items()))
+
+
+def digest_of(folder: Path) -> str:
+    total = hashlib.sha256()
+    for name, path in files_in(folder).items():
+        with path.open("rb") as file:
+            total.update(os.fsencode(name) + b"\0" + hashlib.file_digest(file, "sha256").digest())
+    return total.hexdigest()[:16]
+
+
+def _stamp(share: Path) -> str:
+    stats = {name: path.stat() for name, path in files_in(share).items()}
+    listing = [(name, stat.st_size, stat.st_mtime_ns) for name, stat in stats.items()]
+    return hashlib.sha256(ascii(listing).encode()).hexdigest()[:16]

@@ -1,0 +1,119 @@
+"""Open an assignment's data: a prepared folder, or the sample in the user's cache."""
+
+import hashlib
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from platformdirs import user_cache_path
+
+from ..course.dataset import DataSet
+from ..course.layout import Assignment
+from ..errors import UserError
+from .manifest import FORMAT, MANIFEST, PARTS, Manifest, dataset_in, files_in, survey, write_manifest
+
+KEPT = 8  # samples for each assignment, beside those in use
+
+_held: dict[Path, BinaryIO] = {}
+
+
+def open_data(assignment: Assignment, folder: Path | None, seed: int) -> DataSet:
+    """The assignment's share of the prepared `folder`; with no folder, the sample for `seed`."""
+    return dataset_in(folder.resolve() if folder else _sample(assignment, seed), assignment.name)
+
+
+def _sample(assignment: Assignment, seed: int) -> Path:
+    entry = user_cache_path("fairmark") / "samples" / assignment.name / _key(assignment, seed)
+    if not _hold(entry):
+        from filelock import FileLock
+
+        entry.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(entry.parent / "lock"):
+            if not _hold(entry):
+                _generate(assignment, seed, entry)
+                _hold(entry)
+                _prune(entry.parent)
+    with suppress(OSError):  # a read-only cache still serves
+        os.utime(entry)
+    return entry
+
+
+def _key(assignment: Assignment, seed: int) -> str:
+    """Changes with the seed and with anything in resources/ that is not another assignment's."""
+
+    def owns(name: str, path: str) -> bool:
+        return path.startswith((f"{name}.", f"{name}_", f"{name}/"))
+
+    names = assignment.course.names()
+    key = hashlib.sha256(f"{FORMAT} {seed}".encode())
+    for path, file in files_in(assignment.course.root / "resources").items():
+        shared = not any(owns(name, path) for name in names)
+        if (shared or owns(assignment.name, path)) and "__pycache__" not in path:
+            key.update(os.fsencode(path) + hashlib.sha256(file.read_bytes()).digest())
+    return key.hexdigest()[:24]
+
+
+def _generate(assignment: Assignment, seed: int, entry: Path) -> None:
+    """Make the sample beside its place and move it in, so that nobody sees half of one."""
+    with tempfile.TemporaryDirectory(dir=entry.parent, prefix="draft-") as scratch:
+        draft = Path(scratch, "sample")
+        share = draft / assignment.name
+        share.mkdir(parents=True)
+        generator = assignment.course.root / "resources" / f"{assignment.name}.py"
+        if generator.is_file():
+            # In a process of its own, the generator's imports and memory stay out of the marker.
+            # The seed goes by pipe, since anyone can read a command line.
+            command = [sys.executable, "-P", "-m", "fairmark.data.resources"]
+            command += [str(assignment.course.root), assignment.name, str(share)]
+            run = subprocess.run(command, input=str(seed), capture_output=True, text=True, errors="replace")
+            if run.returncode:
+                reason = run.stderr.strip().rpartition("\n")[2] or f"exit status {run.returncode}"
+                raise UserError(f"{generator} could not make the sample: {reason}")
+        for part in PARTS:
+            (share / part).mkdir(exist_ok=True)
+        (share / "hidden").chmod(0o700)
+        write_manifest(draft, Manifest(name="sample", real=False, assignments={share.name: survey(share)}))
+        shutil.rmtree(entry, ignore_errors=True)  # the remains of one that lost its manifest
+        draft.rename(entry)
+
+
+def _hold(entry: Path) -> bool:
+    """Keep a sample from being pruned for as long as this process lives. False if it is not there."""
+    if entry in _held and (entry / MANIFEST).exists():
+        return True
+    try:
+        file = (entry / MANIFEST).open("rb")
+    except FileNotFoundError:
+        return False
+    _lock(file, exclusive=False)
+    if not os.fstat(file.fileno()).st_nlink:  # pruned while we waited
+        file.close()
+        return False
+    _held[entry] = file
+    return True
+
+
+def _prune(shelf: Path) -> None:
+    """Remove all but the latest samples. The caller has the shelf's lock, so any draft is abandoned."""
+    for draft in shelf.glob("draft-*"):
+        shutil.rmtree(draft, ignore_errors=True)
+    entries = sorted((path for path in shelf.iterdir() if path.is_dir()), key=os.path.getmtime, reverse=True)
+    for entry in entries[KEPT:]:
+        with suppress(BlockingIOError, PermissionError), (entry / MANIFEST).open("ab") as file:
+            _lock(file, exclusive=True)
+            if sys.platform == "win32":
+                file.close()
+            (entry / MANIFEST).unlink()
+            shutil.rmtree(entry, ignore_errors=True)
+
+
+def _lock(file: BinaryIO, exclusive: bool) -> None:
+    if sys.platform != "win32":  # where a file that someone has open cannot be removed anyway
+        import fcntl
+
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB if exclusive else fcntl.LOCK_SH)
