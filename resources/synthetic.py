@@ -17,7 +17,7 @@ from .records import LONGEST_NAME, Article, Review
 TOPICS = ("business", "entertainment", "politics", "sport", "tech")
 SENTIMENTS = ("pos", "neg")
 STOP_WORDS = """the of and to a in is that it for was on with as at by this be from or an are but not have
-they has had their which were will been its would there about than into after""".split()
+they has had their which were will been its would there about than into after""".split()  # noqa: SIM905
 # The real GloVe has these too, and they trip up readers that treat the file as a table.
 AWKWARD_WORDS = [",", ".", '"', "'s", "nan", "null", "1,000", "#", "n/a"]
 THEME_SIZES = {"plain": 1500} | dict.fromkeys(TOPICS, 250) | dict.fromkeys(SENTIMENTS, 60)
@@ -118,7 +118,7 @@ def _phrase(rng: random.Random, theme: str, length: int, colour: float) -> str:
 def _article(rng: random.Random, topic: str) -> Article:
     # Like real news, an article touches on a second topic, and now and then is mostly about it.
     aside = rng.choice([other for other in TOPICS if other != topic])
-    focus = rng.betavariate(6, 1.5)
+    focus = rng.betavariate(7, 1.3)
     sentences = []
     for _ in range(rng.randint(10, 20)):
         theme = rng.choice(TOPICS) if rng.random() < 0.2 else topic if rng.random() < focus else aside
