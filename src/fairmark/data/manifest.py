@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 from pathlib import Path
 
 import msgspec
@@ -11,6 +12,7 @@ from ..errors import UserError
 
 FORMAT = 1
 MANIFEST = "dataset.json"
+SAMPLE = "sample"
 NLTK_DATA = "nltk_data"
 PARTS = ("public", "hidden")
 LITTER = {".DS_Store", "Thumbs.db", "desktop.ini"}  # what looking at a folder leaves in it
@@ -54,7 +56,21 @@ def write_manifest(folder: Path, manifest: Manifest) -> None:
     draft.replace(folder / MANIFEST)
 
 
-def survey(share: Path) -> Share:
+def check_name(name: str) -> None:
+    """A skeleton's files carry the name in a comment, as one word."""
+    if name.lower() == SAMPLE or not re.fullmatch(r"\w[\w.-]{0,39}", name, re.ASCII):
+        raise UserError(f"a data set's name is up to 40 letters, digits, '.', '_' or '-', and not {SAMPLE!r}")
+
+
+def seal(share: Path) -> Share:
+    """Finish what a generator or converter wrote: both parts exist, and only their owner reads `hidden`."""
+    for part in PARTS:
+        (share / part).mkdir(exist_ok=True)
+    (share / "hidden").chmod(0o700)
+    return _survey(share)
+
+
+def _survey(share: Path) -> Share:
     """Take the digests of the `public` and `hidden` folders in `share`."""
     return Share(digest_of(share / "public"), digest_of(share / "hidden"), _stamp(share))
 
@@ -69,7 +85,7 @@ def dataset_in(folder: Path, assignment: str) -> DataSet:
         )
     share = manifest.assignments[assignment]
     if share.stamp != _stamp(home):  # copied, or edited: a regrade has to notice an edit
-        share = survey(home)
+        share = _survey(home)
     return DataSet(
         name=manifest.name,
         digest=share.digest,

@@ -15,7 +15,7 @@ from platformdirs import user_cache_path
 from ..course.dataset import DataSet
 from ..course.layout import Assignment
 from ..errors import UserError
-from .manifest import FORMAT, MANIFEST, PARTS, Manifest, dataset_in, files_in, survey, write_manifest
+from .manifest import FORMAT, MANIFEST, SAMPLE, Manifest, dataset_in, files_in, seal, write_manifest
 
 KEPT = 8  # samples for each assignment, beside those in use
 
@@ -74,10 +74,7 @@ def _generate(assignment: Assignment, seed: int, entry: Path) -> None:
             if run.returncode:
                 reason = run.stderr.strip().rpartition("\n")[2] or f"exit status {run.returncode}"
                 raise UserError(f"{generator} could not make the sample: {reason}")
-        for part in PARTS:
-            (share / part).mkdir(exist_ok=True)
-        (share / "hidden").chmod(0o700)
-        write_manifest(draft, Manifest(name="sample", real=False, assignments={share.name: survey(share)}))
+        write_manifest(draft, Manifest(name=SAMPLE, real=False, assignments={share.name: seal(share)}))
         shutil.rmtree(entry, ignore_errors=True)  # the remains of one that lost its manifest
         draft.rename(entry)
 

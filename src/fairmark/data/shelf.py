@@ -1,0 +1,145 @@
+"""Where real data comes from: the user's folder, or downloads with checksums. A course's `Sources` extends it."""
+
+import bz2
+import gzip
+import io
+import lzma
+import os
+import re
+import sys
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any
+
+from platformdirs import user_cache_path
+
+from ..errors import UserError
+from . import MissingSource
+from .manifest import MANIFEST, files_in
+
+ARCHIVE = r"(\.zip|\.tgz|\.tar(\.gz|\.xz|\.bz2)?)"  # patterns for the endings that `members` reads
+COMPRESSED = r"(\.gz|\.xz|\.bz2)"
+SEARCH_DEPTH = 3
+
+_OPENERS: dict[str, Any] = {".gz": gzip.open, ".xz": lzma.open, ".bz2": bz2.open}
+_COPY_NUMBER = re.compile(r" ?\(\d+\)")  # a browser's mark on a second download
+_DAMAGE = (zipfile.BadZipFile, tarfile.TarError, lzma.LZMAError, zlib.error, EOFError, OSError)
+
+
+@dataclass(frozen=True)
+class Download:
+    url: str
+    sha256: str
+
+
+class Shelf:
+    """With a `folder`, nothing is downloaded unless `download` says so."""
+
+    def __init__(self, folder: Path | None, download: bool = False) -> None:
+        if folder is not None and not Path(folder).is_dir():
+            raise UserError(f"{folder} is not a folder; --from takes the folder that holds the data files")
+        self.folder = None if folder is None else Path(folder)
+        self.download = download or folder is None
+        self.found: list[str] = []  # a line for each source that was read, for the user
+
+    def look_for(self, pattern: str) -> list[Path]:
+        """Files and folders whose whole name matches, in any letter case: nearest first, files before folders."""
+        matches: list[Path] = []
+        level = [self.folder] if self.folder else []
+        for _ in range(SEARCH_DEPTH):
+            entries = sorted(
+                (entry for folder in level for entry in _entries(folder) if not _is_litter(entry.name)),
+                key=lambda entry: (entry.is_dir(), entry.path),
+            )
+            level = []
+            for entry in entries:
+                if re.fullmatch(pattern, _COPY_NUMBER.sub("", entry.name), re.IGNORECASE):
+                    matches.append(Path(entry))
+                elif entry.is_dir() and not os.path.exists(Path(entry, MANIFEST)):  # not our own output
+                    level.append(Path(entry))
+        return matches
+
+    def fetch(self, what: str, download: Download | None = None) -> Path:
+        """For a source that `look_for` did not find: its download, which is kept in the user's cache."""
+        if download is None or not self.download:
+            where = f"{self.folder} has no {what}" if self.folder else f"--from must supply {what}"
+            raise MissingSource(where + ("; add it, or pass --download" if download else ""))
+        import pooch
+
+        pooch.get_logger().setLevel("WARNING")
+        folder = user_cache_path("fairmark") / "downloads"
+        name = download.url.rpartition("/")[2]
+        try:
+            checksum = f"sha256:{download.sha256}"
+            return Path(pooch.retrieve(download.url, checksum, name, folder, progressbar=sys.stderr.isatty()))
+        except ValueError:
+            problem = f"{download.url} does not match its checksum, so it was discarded"
+        except OSError as error:
+            problem = f"could not download {download.url} ({error.strerror or error})"
+        raise UserError(f"{problem}; get {name} another way and pass its folder as --from")
+
+    def write_nltk_data(self, out: Path) -> None:
+        """Fill `out` with the NLTK packages that students' code loads, if the course has any."""
+
+
+def members(path: Path) -> Iterator[tuple[str, IO[bytes]]]:
+    """Each file of a zip, a tarball or a folder, or one plain or compressed file, as (posix path, open file).
+
+    Read each file before taking the next, and inside `reading(path)`.
+    """
+    return ((name, file) for name, file in _all_members(path) if not any(map(_is_litter, name.split("/"))))
+
+
+def _all_members(path: Path) -> Iterator[tuple[str, IO[bytes]]]:
+    if path.is_dir():
+        for name, inner in files_in(path).items():
+            with inner.open("rb") as file:
+                yield f"{path.name}/{name}", file
+    elif path.suffix.lower() == ".zip":
+        with zipfile.ZipFile(path) as archive:
+            for info in archive.infolist():
+                if not info.is_dir():
+                    with archive.open(info) as member:
+                        yield info.filename.replace("\\", "/"), member
+    elif re.search(ARCHIVE + "$", path.name, re.IGNORECASE):
+        with tarfile.open(path) as tarball:
+            for entry in tarball:
+                if entry.isfile() and (content := tarball.extractfile(entry)):
+                    yield entry.name, content
+    else:
+        opener = _OPENERS.get(path.suffix.lower())
+        with (opener or open)(path, "rb") as file:
+            yield path.stem if opener else path.name, file
+
+
+def text_lines(file: IO[bytes]) -> IO[str]:
+    """Lines end at CR, LF or both, and nowhere else: `str.splitlines` would also break at U+0085."""
+    return io.TextIOWrapper(file, encoding="utf-8-sig")
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Turn the ways in which a file can be unreadable into an error that names it."""
+    try:
+        yield
+    except UnicodeDecodeError:
+        raise UserError(f"{path} is not UTF-8 text; save it as UTF-8") from None
+    except _DAMAGE as error:
+        reason = str(error).partition("\n")[0].rstrip(":")
+        raise UserError(f"{path} cannot be read ({reason}); is it damaged, or cut short?") from None
+
+
+def _entries(folder: Path) -> list[os.DirEntry[str]]:
+    try:
+        return list(os.scandir(folder))
+    except PermissionError:  # such as lost+found
+        return []
+
+
+def _is_litter(name: str) -> bool:
+    return name == "__MACOSX" or (name.startswith((".", "~$")) and name != ".")
