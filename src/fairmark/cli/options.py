@@ -25,7 +25,10 @@ DataOption = Annotated[
 JobsOption = Annotated[
     int | None,
     typer.Option(
-        "--jobs", min=1, metavar="N", help="Submissions to mark at once. Default: what cores and memory allow."
+        "--jobs",
+        min=1,
+        metavar="N",
+        help="Submissions to mark at once. Default: what cores and memory allow.",
     ),
 ]
 NoIsolationOption = Annotated[

@@ -1,0 +1,159 @@
+"""One conversation with a worker: requests out; values, handles and stand-in exceptions back."""
+
+import reprlib
+from collections import deque
+from collections.abc import Iterator
+from typing import Annotated, Any, Literal, NoReturn
+
+import msgspec
+
+from ..wire import codec
+from ..wire.channel import Channel
+from ..worker.streams import MAX_OUTPUT
+from .hosts import Host
+from .verdicts import Place, Stop, StudentError, fail, stand_in
+from .watchdog import out_of_memory
+
+
+class Raised(msgspec.Struct):
+    names: Annotated[list[str], msgspec.Meta(min_length=1, max_length=64)]
+    message: str
+    frames: Annotated[list[Place], msgspec.Meta(max_length=8)]
+
+
+Reply = tuple[Literal["value", "raised", "unsendable"], Any, str, str, Place | None]
+
+
+class Line:
+    def __init__(self, host: Host, channel: Channel) -> None:
+        self.host = host
+        self.channel = channel
+        self.handles: dict[int, Handle] = {}
+        self.stopped: Stop | None = None  # stays, so that a check cannot swallow it
+        self.printed = ""  # standard output that the check has not read yet
+        self.output = ""  # the start of both streams
+        self.calls: deque[tuple[str, tuple[Any, ...], dict[str, Any]]] = deque(maxlen=3)
+        self.place: Place | None = None  # of the student's function that was called last
+        self.errors: deque[StudentError] = deque(maxlen=3)
+
+    def ask(self, operation: str, *arguments: Any, hold: bool = False) -> Any:
+        if self.stopped:
+            raise self.stopped
+        try:
+            return self._exchange(operation, arguments, hold)
+        except Stop as stop:
+            self.stop(stop)
+
+    def stop(self, stop: Stop) -> NoReturn:
+        self.stopped = self.stopped or stop
+        raise self.stopped from None
+
+    def _exchange(self, operation: str, arguments: tuple[Any, ...], hold: bool) -> Any:
+        try:
+            request = codec.encode((operation, hold, arguments), self._number_of)
+        except codec.WireError as error:
+            raise Stop("error", f"The check passed a value that cannot be sent: {error}.") from None
+        self.host.watchdog.waiting = True
+        try:
+            self.channel.send(request)
+            message = self.channel.receive()
+            self.host.watchdog.waiting = False
+            kind, payload, out, err, place = msgspec.convert(codec.decode(*message, self._handle), Reply)
+            raised = msgspec.convert(payload, Raised) if kind == "raised" else None
+        except (EOFError, OSError):
+            raise self.host.cause_of_death() from None
+        except (codec.WireError, msgspec.ValidationError, UnicodeError):
+            raise Stop("crashed", "Your code wrote to its connection to the checks.") from None
+        finally:
+            self.host.watchdog.waiting = False
+        self.place = place or self.place
+        if out or err:
+            self.printed = (self.printed + out)[:MAX_OUTPUT]
+            self.record_output(out + err)
+        if kind == "unsendable":
+            raise Stop("failed", f"The result cannot be examined: {str(payload)[:200]}.")
+        if raised:
+            self.throw(raised.names, raised.message, raised.frames)
+        return payload
+
+    def record_output(self, text: str) -> None:
+        self.output += text[: 4000 - len(self.output)]
+
+    def throw(self, names: list[str], message: str, places: list[Place]) -> NoReturn:
+        """Raise what an exception in the student's code means for the check."""
+        if "NotImplementedError" in names:
+            self.stop(Stop("not_attempted", f"Not written yet{message and ': '}{message}", places))
+        if "MemoryError" in names or "can't allocate memory" in message:
+            verdict = out_of_memory(self.host.watchdog.limits)
+            verdict.places = places
+            self.stop(verdict)
+        if "Exception" not in names:
+            how = "called exit()" if "SystemExit" in names else f"raised {names[0]}"
+            self.stop(Stop("crashed", f"Your code {how}, which ends the program.", places))
+        if "EOFError" in names and "reading a line" in message:
+            message += ". Nobody is there to answer input() when your code is marked"
+        self.errors.append(stand_in(names, message, places))
+        raise self.errors[-1]
+
+    def _handle(self, number: int, description: str) -> "Handle":
+        if number not in self.handles:
+            self.handles[number] = Handle(self, number, description[:80])
+        return self.handles[number]
+
+    def _number_of(self, value: Any) -> tuple[int, str]:
+        if not isinstance(value, Handle) or value._fairmark[0] is not self:
+            raise codec.WireError(f"{reprlib.repr(value)} exists only in the judge, or in another check")
+        return value._fairmark[1], ""
+
+    def call(self, function: "Handle", args: tuple[Any, ...], kwargs: dict[str, Any], hold: bool) -> Any:
+        if isinstance(function, Handle) and function._fairmark_name:
+            self.calls.append((function._fairmark_name, args, kwargs))
+        return self.ask("call", function, args, kwargs, hold=hold)
+
+
+class Handle:
+    """An object that stays in the worker. `==`, `bool`, `repr` and `__array__` never reach it."""
+
+    __slots__ = ("_fairmark", "_fairmark_name")
+    _fairmark: tuple[Line, int, str]
+    _fairmark_name: str  # the attribute that it was fetched as
+
+    def __init__(self, line: Line, number: int, description: str) -> None:
+        object.__setattr__(self, "_fairmark", (line, number, description))
+        object.__setattr__(self, "_fairmark_name", "")
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith(("__array", "_fairmark", "_repr_")) or name in _PROBED_BY_LIBRARIES:
+            raise AttributeError(name)
+        value = self._fairmark[0].ask("getattr", self, name)
+        if isinstance(value, Handle):
+            object.__setattr__(value, "_fairmark_name", name)
+        return value
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        self._fairmark[0].ask("setattr", self, name, value)
+
+    def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
+        return self._fairmark[0].call(self, args, kwargs, hold=False)
+
+    def __getitem__(self, key: Any) -> Any:
+        return self._fairmark[0].ask("getitem", self, key)
+
+    def __setitem__(self, key: Any, value: Any) -> None:
+        self._fairmark[0].ask("setitem", self, key, value)
+
+    def __len__(self) -> int:
+        return int(self._fairmark[0].ask("len", self))
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self._fairmark[0].ask("list", self))
+
+    def __bool__(self) -> bool:
+        fail(f"Expected True or False, but got {self!r}.")
+
+    def __repr__(self) -> str:
+        return self._fairmark[2]
+
+
+# pytest and Hypothesis look for these when they print a value.
+_PROBED_BY_LIBRARIES = {"_fields", "__dataclass_fields__", "__attrs_attrs__", "__deepcopy__", "__wrapped__"}

@@ -1,0 +1,85 @@
+"""The worker's scratch folder, and putting it back as it was between checks."""
+
+import os
+import shutil
+from pathlib import Path
+
+DIRECTORY = (0, 0, 0)
+
+
+class Folder:
+    """`work/` holds the code and the public data and is the current directory; `home/` is HOME and TMPDIR."""
+
+    def __init__(self, root: str, link_data: bool) -> None:
+        self.root = root
+        self.work = os.path.join(root, "work")
+        self.home = os.path.join(root, "home")
+        self.link_data = link_data  # only where the worker cannot write through a link
+        self.contents: dict[str, bytes | Path] = {}
+        self.state: dict[str, tuple[int, int, int]] = {}
+        os.mkdir(self.work)
+        os.mkdir(self.home)
+
+    def install(self, files: dict[str, bytes | Path]) -> None:
+        for name, content in files.items():
+            self.write(name, content)
+            self.contents[os.path.join(self.work, name)] = content
+
+    def write(self, name: str, content: bytes | Path) -> None:
+        path = os.path.join(self.work, name)
+        self.remove(path)
+        os.makedirs(os.path.dirname(path), exist_ok=True)
+        if isinstance(content, bytes):
+            with open(path, "wb") as file:
+                file.write(content)
+        elif self.link_data:
+            os.symlink(content, path)
+        else:
+            shutil.copyfile(content, path)
+
+    def read(self, name: str) -> bytes:
+        return Path(self.work, name).read_bytes()
+
+    def listdir(self, name: str) -> list[str]:
+        return sorted(os.listdir(os.path.join(self.work, name)))
+
+    def remove(self, name: str) -> None:
+        path = os.path.join(self.work, name)
+        if os.path.isdir(path) and not os.path.islink(path):
+            shutil.rmtree(path)
+        elif os.path.lexists(path):
+            os.unlink(path)
+
+    def restore(self) -> None:
+        """Make the folder what it was at the first call, with whatever the imports wrote."""
+        now = _scan(self.root)
+        if not self.state:
+            for path in now.keys() - self.contents.keys():
+                if os.path.isfile(path):
+                    self.contents[path] = Path(path).read_bytes()
+        elif now != self.state:
+            for path, signature in now.items():
+                if self.state.get(path) != signature:
+                    self.remove(path)
+            for path, signature in self.state.items():
+                if signature == DIRECTORY:
+                    os.makedirs(path, exist_ok=True)
+                elif now.get(path) != signature and path in self.contents:
+                    self.write(path, self.contents[path])
+            now = _scan(self.root)
+        self.state = now
+
+
+def _scan(root: str) -> dict[str, tuple[int, int, int]]:
+    found = {}
+    pending = [root]
+    while pending:
+        with os.scandir(pending.pop()) as entries:
+            for entry in entries:
+                if entry.is_dir(follow_symlinks=False):
+                    found[entry.path] = DIRECTORY
+                    pending.append(entry.path)
+                else:
+                    status = entry.stat(follow_symlinks=False)
+                    found[entry.path] = (status.st_ino, status.st_mtime_ns, status.st_size)
+    return found

@@ -1,0 +1,111 @@
+"""Running a script as `python script.py` would, without paying for a new interpreter."""
+
+import atexit
+import builtins
+import contextlib
+import gc
+import os
+import random
+import selectors
+import subprocess
+import sys
+import tempfile
+import threading
+import traceback
+from types import ModuleType
+from typing import NoReturn
+
+from .standins import modules_in
+from .streams import MAX_OUTPUT
+
+
+def spawn(argv: list[str], stdin: bytes) -> tuple[int, bytes, bytes]:
+    """The way that needs no fork. Gives the exit status, standard output and standard error."""
+    done = subprocess.run([sys.executable, *argv], input=stdin, capture_output=True, check=False)
+    out, err = (text.replace(os.linesep.encode(), b"\n") for text in (done.stdout, done.stderr))
+    return done.returncode, out[:MAX_OUTPUT], err[-MAX_OUTPUT:]
+
+
+def fork(argv: list[str], stdin: bytes) -> tuple[int, bytes, bytes]:
+    (out, out_end), (err, err_end) = os.pipe(), os.pipe()
+    state = random.getstate()
+    with tempfile.TemporaryFile() as typed:
+        typed.write(stdin)
+        typed.seek(0)
+        if (pid := os.fork()) == 0:
+            random.setstate(state)
+            _become(argv, [typed.fileno(), out_end, err_end])
+    os.close(out_end)
+    os.close(err_end)
+    kept = {out: bytearray(), err: bytearray()}
+    with selectors.PollSelector() as selector:
+        for descriptor in kept:
+            selector.register(descriptor, selectors.EVENT_READ)
+        while selector.get_map():
+            for key, _ in selector.select():
+                if data := os.read(key.fd, 1 << 16):
+                    kept[key.fd] += data
+                else:
+                    selector.unregister(key.fd)
+                    os.close(key.fd)
+            del kept[out][MAX_OUTPUT:], kept[err][:-MAX_OUTPUT]  # a traceback comes last
+    return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]), bytes(kept[out]), bytes(kept[err])
+
+
+def _become(argv: list[str], descriptors: list[int]) -> NoReturn:
+    status = 1
+    try:
+        for number, (name, descriptor) in enumerate(
+            zip(("stdin", "stdout", "stderr"), descriptors, strict=True)
+        ):
+            os.dup2(descriptor, number)
+            os.close(descriptor)
+            stream = open(  # noqa: SIM115
+                number,
+                "w" if number else "r",
+                buffering=1 if name == "stderr" else -1,
+                encoding="utf-8",
+                errors="backslashreplace" if name == "stderr" else "surrogateescape",
+                closefd=False,
+            )
+            setattr(sys, name, stream)
+            setattr(sys, f"__{name}__", stream)
+        for module in modules_in(os.getcwd()):
+            sys.modules.pop(module.__name__, None)
+        atexit._clear()
+        main = sys.modules["__main__"] = ModuleType("__main__")
+        status = _execute(argv, main)
+        threading._shutdown()  # type: ignore[attr-defined]
+        atexit._run_exitfuncs()
+        _flush()
+        vars(main).clear()  # closes the files that the script left open
+        gc.collect()
+        _flush()
+    finally:
+        os._exit(status)
+
+
+def _execute(argv: list[str], main: ModuleType) -> int:
+    path = os.path.abspath(argv[0])
+    sys.argv = list(argv)
+    sys.path[0] = os.path.dirname(path)
+    vars(main).update(__file__=path, __builtins__=builtins, __cached__=None)
+    try:
+        with open(path, "rb") as file:
+            code = compile(file.read(), path, "exec", dont_inherit=True)
+        exec(code, vars(main))
+    except SystemExit as leaving:
+        if leaving.code is None or isinstance(leaving.code, int):
+            return (leaving.code or 0) & 0xFF
+        print(leaving.code, file=sys.stderr)
+        return 1
+    except BaseException as error:
+        traceback.print_exception(type(error), error, error.__traceback__ and error.__traceback__.tb_next)
+        return 1
+    return 0
+
+
+def _flush() -> None:
+    for stream in (sys.stdout, sys.__stdout__, sys.stderr):
+        with contextlib.suppress(Exception):
+            stream.flush()  # type: ignore[union-attr]

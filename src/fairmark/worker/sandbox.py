@@ -1,0 +1,117 @@
+"""Confinement on Linux: Landlock for files and signals, seccomp for the rest, and no privileges."""
+
+import contextlib
+import ctypes
+import os
+import sys
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+SYSTEM = """
+    /usr/lib /usr/lib64 /usr/bin /usr/share /usr/local/lib /usr/local/share /lib /lib64 /bin
+    /etc/ld.so.cache /etc/localtime /etc/fonts /etc/mime.types /dev/urandom /dev/random /dev/zero
+    /proc/cpuinfo /proc/meminfo /proc/stat /sys/devices/system/cpu
+    /sys/fs/cgroup/cpu.max /sys/fs/cgroup/cpu/cpu.cfs_quota_us /sys/fs/cgroup/cpu/cpu.cfs_period_us
+"""
+FIRST_UID, UIDS = 61000, 4000
+LIBC = ctypes.CDLL(None, use_errno=True) if sys.platform == "linux" else None
+
+
+def landlock_version() -> int:
+    """0 where the kernel has none."""
+    from py_landlock import LandlockError, get_abi_version
+
+    try:
+        return int(get_abi_version())
+    except LandlockError:
+        return 0
+
+
+def seccomp_works() -> bool:
+    try:
+        import pyseccomp
+
+        return bool(pyseccomp.get_api() >= 2)
+    except (RuntimeError, OSError):  # no libseccomp
+        return False
+
+
+def uid_for(pid: int) -> int:
+    """Under `user` isolation, each job has a user id of its own."""
+    return FIRST_UID + pid % UIDS
+
+
+def readable_parts(root: Path, secrets: Iterable[Path]) -> Iterator[Path]:
+    """`root`, less the secrets in it. Landlock can only allow, so the way to each secret is split up."""
+    inside = [secret for secret in secrets if secret.is_relative_to(root)]
+    if not inside:
+        yield root
+    elif root not in inside:
+        for child in root.iterdir():
+            if not child.is_symlink():
+                yield from readable_parts(child, inside)
+
+
+class Sandbox:
+    """Worked out once in the template; entered by each process that it forks."""
+
+    def __init__(self, isolation: str, readable: list[str], secrets: list[str]) -> None:
+        self.isolation = isolation
+        self.syscalls: Any = None
+        if isolation == "sandbox" or (isolation == "user" and seccomp_works()):
+            from .syscalls import build_filter
+
+            self.syscalls = build_filter(isolation == "user" or landlock_version() >= 6)
+        if isolation == "sandbox":
+            prefixes = {sys.prefix, sys.base_prefix}
+            python = [f"{prefix}/{part}" for prefix in prefixes for part in ("lib", "bin", "pyvenv.cfg")]
+            named = [*SYSTEM.split(), *python, *sys.path, *readable]
+            roots = {Path(name).resolve() for name in named if os.path.exists(name)}
+            installed = [f"{entry}/fairmark/bundled" for entry in sys.path]
+            hidden = {Path(name).resolve() for name in secrets + installed if os.path.exists(name)}
+            self.readable = {part for root in roots for part in readable_parts(root, hidden)}
+            # Python lists a folder to import from it, so one that was split up still needs listing.
+            self.listable = {Path(entry).resolve() for entry in sys.path if os.path.isdir(entry)} - hidden
+            self.listable -= self.readable
+
+    def enter(self, folder: str) -> None:
+        if self.isolation == "user":
+            uid = uid_for(os.getpid())
+            os.chown(folder, uid, uid)
+            os.setgroups([])
+            os.setgid(uid)
+            os.setuid(uid)
+        if self.isolation == "sandbox":
+            self._restrict_files(folder)
+            _drop_capabilities()
+        if self.syscalls:
+            self.syscalls.load()
+
+    def _restrict_files(self, folder: str) -> None:
+        from py_landlock import AccessFs, Landlock, PathError
+
+        read = AccessFs.READ_FILE | AccessFs.EXECUTE
+        devices = AccessFs.MAKE_CHAR | AccessFs.MAKE_BLOCK | AccessFs.IOCTL_DEV
+        rules = Landlock(strict=False)
+        rules.add_path_rule(folder, access=~devices)
+        rules.add_path_rule(os.devnull, access=AccessFs.READ_FILE | AccessFs.WRITE_FILE | AccessFs.TRUNCATE)
+        rules.add_path_rule(*self.listable, access=AccessFs.READ_DIR)
+        for path in self.readable:
+            with contextlib.suppress(PathError):  # it has been deleted since
+                rules.add_path_rule(path, access=read | AccessFs.READ_DIR if path.is_dir() else read)
+        rules.apply()
+
+
+def _drop_capabilities() -> None:
+    assert LIBC is not None
+    version_3 = (ctypes.c_uint32 * 2)(0x20080522, 0)
+    if LIBC.capset(version_3, (ctypes.c_uint32 * 6)()):
+        raise OSError(ctypes.get_errno(), "cannot drop capabilities")
+
+
+def adopt_orphans() -> None:
+    """Become the parent of descendants whose own parent has ended, so that they are counted and reaped."""
+    assert LIBC is not None
+    pr_set_child_subreaper = 36
+    LIBC.prctl(pr_set_child_subreaper, 1, 0, 0, 0)

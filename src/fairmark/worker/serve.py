@@ -1,0 +1,201 @@
+"""Answering the judge's questions about a submission."""
+
+import contextlib
+import enum
+import errno
+import importlib
+import marshal
+import mmap
+import operator
+import os
+import random
+import socket
+import sys
+import tempfile
+import traceback
+from collections.abc import Callable
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from ..wire import codec
+from ..wire.channel import Channel
+from . import programs, standins
+from .folder import Folder
+from .streams import Capture
+
+
+class Server:
+    """A request is `(operation, hold, arguments)`; a reply is `(kind, payload, stdout, stderr, place)`."""
+
+    def __init__(self, folder: Folder, run_program: Callable[[list[str], bytes], Any]) -> None:
+        self.folder = folder
+        self.held: dict[int, Any] = {}
+        self.out, self.err = Capture("stdout", 1), Capture("stderr", 2)
+        self.reserve = mmap.mmap(-1, 4 << 20, access=mmap.ACCESS_COPY)  # room to report a MemoryError
+        self.operations: dict[str, Callable[..., Any]] = {
+            "install": folder.install,
+            "import": self.import_module,
+            "compile": self.compile,
+            "probes": self.probes,
+            "call": lambda function, args, kwargs: function(*args, **kwargs),
+            "getattr": getattr,
+            "setattr": setattr,
+            "getitem": operator.getitem,
+            "setitem": operator.setitem,
+            "len": len,
+            "list": list,
+            "same": lambda value: value,
+            "isinstance": isinstance,
+            "type_name": lambda value: type(value).__name__,
+            "str": str,
+            "stub": standins.Stub,
+            "patch": lambda target, value: standins.patch(target, value, folder.work),
+            "write": folder.write,
+            "read": folder.read,
+            "remove": folder.remove,
+            "listdir": folder.listdir,
+            "run": run_program,
+        }
+        os.chdir(folder.work)
+        sys.path.insert(0, folder.work)
+        sys.argv = [""]
+        os.environ.update(HOME=folder.home, TMPDIR=folder.home)
+        tempfile.tempdir = folder.home
+
+    def serve(self, channel: Channel) -> None:
+        with contextlib.suppress(EOFError, ConnectionError):
+            while True:
+                channel.send(self.answer(*channel.receive(capped=False)))
+
+    def answer(self, header: bytes, body: bytearray) -> list[Any]:
+        place = None
+        try:
+            operation, hold, arguments = codec.decode(header, body, lambda number, _: self.held[number])
+            if operation == "call":
+                place = self.definition(arguments[0])
+            kind, payload = "value", self.operations[operation](*arguments)
+            if hold:
+                payload = _Held(payload)
+        except BaseException as error:
+            kind, payload = "raised", self.describe(error)
+        rest = (self.out.take(), self.err.take(), place)
+        try:
+            message = codec.encode((kind, payload, *rest), self.hold)
+            codec.check_sizes(*codec.SIZES.unpack(message[0]))
+        except MemoryError as error:
+            return codec.encode(("raised", self.describe(error), *rest))
+        except Exception as error:
+            return codec.encode(("unsendable", str(error), *rest))
+        return message
+
+    def hold(self, value: Any) -> tuple[int, str]:
+        value = value.value if isinstance(value, _Held) else value
+        self.held[id(value)] = value
+        name = type(value).__name__
+        return id(value), f"{name}.{value.name}" if isinstance(value, enum.Enum) else f"<{name} object>"
+
+    def definition(self, function: Any) -> tuple[str, int, str] | None:
+        function = function.__init__ if isinstance(function, type) else function  # type: ignore[misc]
+        code = getattr(function, "__code__", None)
+        if code is None or not code.co_filename.startswith(self.folder.work):
+            return None
+        return code.co_filename, code.co_firstlineno, code.co_name
+
+    def describe(self, error: BaseException) -> dict[str, Any]:
+        if isinstance(error, MemoryError):
+            self.reserve.close()
+        steps = traceback.walk_tb(error.__traceback__)
+        frames = [(frame.f_code.co_filename, line or 0, frame.f_code.co_name) for frame, line in steps]
+        traceback.clear_frames(error.__traceback__)
+        try:
+            message = str(error)[:4000]
+        except Exception:
+            message = ""
+        if isinstance(error, SyntaxError) and error.filename:
+            frames.append((error.filename, error.lineno or 0, ""))
+            message = error.msg
+        no_memory = isinstance(error, OSError) and error.errno == errno.ENOMEM
+        names = ["MemoryError"] if no_memory else [kind.__name__ for kind in type(error).__mro__]
+        own = [frame for frame in frames if frame[0].startswith(self.folder.work)]
+        return {"names": names, "message": message, "frames": own[-4:]}
+
+    def import_module(self, name: str) -> ModuleType:
+        own = os.path.join(self.folder.work, f"{name}.py")
+        if os.path.exists(own) and getattr(sys.modules.get(name), "__file__", None) != own:
+            sys.modules.pop(name, None)  # a library of the same name, which the template imported
+        return importlib.import_module(name)
+
+    def compile(self, name: str) -> None:
+        compile(self.folder.read(name), os.path.join(self.folder.work, name), "exec", dont_inherit=True)
+
+    def probes(self, name: str, code: bytes) -> ModuleType:
+        module = sys.modules[f"fairmark_{name}"] = ModuleType(f"fairmark_{name}")
+        exec(marshal.loads(code), vars(module))
+        return module
+
+
+class _Held:
+    """A value that is to cross as a handle although it could be copied."""
+
+    def __init__(self, value: Any) -> None:
+        self.value = value
+
+
+def seed_libraries() -> None:
+    """Make unseeded code repeatable, so that marking twice gives the same marks."""
+    random.seed(0)
+    if numpy_random := sys.modules.get("numpy.random"):
+        numpy_random.seed(0)
+        numpy_random.bit_generator.randbits = random.Random(0).getrandbits  # feeds default_rng()
+    if torch := sys.modules.get("torch"):
+        torch.default_generator.manual_seed(0)
+
+
+def serve_submission(connection: socket.socket, root: str, link_data: bool) -> None:
+    """Import a submission once, then fork a fresh worker for each check."""
+    server = Server(Folder(root, link_data), programs.fork)
+    state: Any = None
+
+    def fork_worker() -> int:
+        nonlocal state
+        state = state or random.getstate()
+        _, (descriptor,), _, _ = socket.recv_fds(passing, 1, 1)
+        with contextlib.suppress(ChildProcessError):
+            while True:
+                os.wait()
+        server.folder.restore()
+        if (pid := os.fork()) == 0:
+            try:
+                os.close(connection.detach())
+                passing.close()
+                random.setstate(state)  # Python reseeds it at every fork
+                server.serve(Channel.over(socket.socket(fileno=descriptor)))
+            finally:
+                os._exit(0)
+        os.close(descriptor)
+        return pid
+
+    _, (descriptor,), _, _ = socket.recv_fds(connection, 1, 1)
+    passing = socket.socket(fileno=descriptor)  # carries each check's connection
+    server.operations["fork"] = fork_worker
+    server.serve(Channel.over(connection))
+
+
+def serve_one_check(root: str) -> None:
+    """The worker on systems without a safe fork: a new interpreter, spoken to through its standard streams."""
+    channel = Channel(os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb"))
+    with Path(os.devnull).open("r+b") as nothing:
+        for descriptor in (0, 1, 2):
+            os.dup2(nothing.fileno(), descriptor)
+    server = Server(Folder(root, link_data=False), programs.spawn)
+
+    def import_and_seed(name: str) -> ModuleType:
+        fresh = name not in sys.modules
+        module = server.import_module(name)
+        if fresh:
+            seed_libraries()
+        return module
+
+    server.operations["import"] = import_and_seed
+    server.serve(channel)

@@ -1,0 +1,39 @@
+"""Putting a check's stand-ins in the place of a student's other tasks."""
+
+import importlib
+import inspect
+import sys
+from types import ModuleType
+from typing import Any
+
+
+class Stub:
+    """A function that gives its answers in turn, the last for ever, and remembers its calls."""
+
+    def __init__(self, *answers: Any) -> None:
+        self.answers = answers or (None,)
+        self.calls: list[tuple[tuple[Any, ...], dict[str, Any]]] = []
+
+    def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
+        self.calls.append((args, kwargs))
+        return self.answers[min(len(self.calls), len(self.answers)) - 1]
+
+
+def modules_in(folder: str) -> list[ModuleType]:
+    modules = (module for module in list(sys.modules.values()) if type(module) is ModuleType)
+    return [module for module in modules if (vars(module).get("__file__") or "").startswith(folder)]
+
+
+def patch(target: str, value: Any, folder: str) -> None:
+    """Set the dotted `target`, and every name in the student's modules for the function that it was."""
+    first, *between, name = target.split(".")
+    owner = importlib.import_module(first)
+    for step in between:
+        owner = getattr(owner, step)
+    original = getattr(owner, name, None)
+    is_static = isinstance(inspect.getattr_static(owner, name, None), staticmethod)
+    setattr(owner, name, staticmethod(value) if is_static else value)
+    if callable(original):
+        for module in modules_in(folder):
+            for alias in [alias for alias, held in vars(module).items() if held is original]:
+                setattr(module, alias, value)

@@ -1,0 +1,55 @@
+"""Fixtures on the tiny course in tests/course, whose one assignment, `tally`, is worth 10 marks."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from fairmark.authoring.sources import flat_sources
+from fairmark.course.layout import Course
+from fairmark.data.sets import open_data
+from fairmark.marker.local import Marker
+
+collect_ignore = ["course"]
+
+COURSE = Path(__file__).parent / "course"
+SEED = 1
+os.environ.setdefault("FAIRMARK_SEED", str(SEED))
+
+
+@pytest.fixture(scope="session")
+def tally():
+    return Course(COURSE).assignment("tally")
+
+
+@pytest.fixture
+def own_tally(tmp_path):
+    """The assignment in a copy of the course, which a test may edit."""
+    shutil.copytree(COURSE, tmp_path / "course", ignore=shutil.ignore_patterns("__pycache__"))
+    return Course(tmp_path / "course").assignment("tally")
+
+
+@pytest.fixture
+def solved(tally):
+    """A full-marks submission, as bytes by file name."""
+    return dict(flat_sources(tally, solved=True))
+
+
+@pytest.fixture(scope="session")
+def marker(tally):
+    with Marker(tally, open_data(tally, None, SEED), SEED, jobs=1) as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def fairmark():
+    """Runs the command line as a user would, and gives the finished process."""
+
+    def run(*arguments, **options):
+        command = [sys.executable, "-m", "fairmark", *map(str, arguments)]
+        return subprocess.run(command, capture_output=True, text=True, check=False, **options)
+
+    return run

@@ -1,0 +1,5 @@
+"""Provided code."""
+
+
+def split_words(text: str) -> list[str]:
+    return text.split()
