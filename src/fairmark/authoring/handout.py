@@ -1,0 +1,40 @@
+"""The handout, which takes its marks from the rubric."""
+
+import re
+from decimal import Decimal
+
+from ..course.layout import Assignment
+from ..errors import UserError
+
+PLACEHOLDER = re.compile(r"\{\{\s*(marks?\b[^{}\n]*?|total)\s*\}\}", re.IGNORECASE)
+
+
+def render_handout(assignment: Assignment) -> str:
+    """Fill in `{{marks:ID}}` and `{{total}}`. Every task must be there, so that the marks shown add up."""
+    path, rubric = assignment.handout, assignment.rubric
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+    except FileNotFoundError:
+        raise UserError(f"{assignment.name} has no handout: write {path}") from None
+    except UnicodeDecodeError:
+        raise UserError(f"{path}: save it as UTF-8") from None
+    items = [(item.id, item.marks) for item in rubric.tasks] + [
+        (item.id, item.marks) for item in rubric.manual
+    ]
+    marks = {f"marks:{id}": Decimal(str(amount)) for id, amount in items}
+    values = marks | {"total": sum(marks.values(), Decimal())}
+    unshown = dict(marks)
+
+    def fill(found: re.Match[str]) -> str:
+        key = re.sub(r"\s*:\s*", ":", found[1])
+        if key not in values:
+            line = text.count("\n", 0, found.start()) + 1
+            raise UserError(f"{path}:{line}: {found[0]} is none of {', '.join(values)}")
+        unshown.pop(key, None)
+        return f"{values[key].normalize():f}"
+
+    rendered = PLACEHOLDER.sub(fill, text)
+    if unshown:
+        missing = ", ".join("{{" + key + "}}" for key in unshown)
+        raise UserError(f"{path}: its marks do not add up to the rubric's; it lacks {missing}")
+    return rendered

@@ -1,0 +1,126 @@
+"""Looks through a skeleton's files for solution code, hidden checks and held-out data."""
+
+import ast
+import filecmp
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+
+from ..course.dataset import DataSet
+from ..course.layout import Assignment
+from .skeleton import Skeleton
+from .sources import flat_sources, pieces_of
+
+# Code is compared as tokens. A copy is a run of this many, or the whole of a shorter region.
+COPIED_RUN = 40
+SHORTEST_REGION = 10
+# Data is compared by its longer lines and tab-separated fields. Real corpora repeat a few of those.
+SHORTEST_RECORD = 30
+CHANCE_SHARE = 0.02
+
+
+def find_leaks(assignment: Assignment, data: DataSet, skeleton: Skeleton) -> list[str]:
+    texts = {name: content.decode(errors="replace") for name, content in skeleton.written.items()}
+    return [
+        *_solution_code(assignment, texts),
+        *_hidden_checks(assignment, texts),
+        *_private_imports(texts),
+        *_held_out_data(data.hidden, {**skeleton.written, **skeleton.data}),
+    ]
+
+
+def _tokens(code: str) -> list[str]:
+    """Without comments, imports, layout or the choice of quotes."""
+    code = re.sub(r"(?m)(?<=\S)  # .*|^\s*(from \S+ )?import .*", "", code)
+    return re.findall(r"\w+|[^\w\s]", code.replace("'", '"'))
+
+
+def _solution_code(assignment: Assignment, texts: dict[str, str]) -> Iterator[str]:
+    rubric = assignment.rubric
+    released = {name: f" {' '.join(_tokens(text))} " for name, text in texts.items()}
+    for file in (name for name in rubric.student_files if name.endswith(".py")):
+        line = 0
+        for piece in pieces_of(assignment, file):
+            tokens = _tokens(re.sub(r"(?m)^\s*#.*", "", piece.text))
+            if piece.is_solution and len(tokens) >= (SHORTEST_REGION if piece.in_function else COPIED_RUN):
+                size = min(len(tokens), COPIED_RUN)
+                runs = [f" {' '.join(tokens[at : at + size])} " for at in range(len(tokens) - size + 1)]
+                for name, text in released.items():
+                    if run := next((run for run in runs if run in text), None):
+                        yield f"{name} holds code from the solution at {file}:{line}:{run.rstrip()}"
+            line += piece.text.count("\n") + 1
+    solved = flat_sources(assignment, solved=True)
+    for file in rubric.solution_only:
+        whole = f" {' '.join(_tokens(solved[file].decode(errors='replace')))} "
+        yield from (
+            f"{name} holds {file}" for name, text in released.items() if whole.strip() and whole in text
+        )
+
+
+def _hidden_checks(assignment: Assignment, texts: dict[str, str]) -> Iterator[str]:
+    for path in sorted(assignment.grader.glob("hidden/**/*.py")):
+        for definition in re.findall(r"(?m)^def test_\w+\(", path.read_text(encoding="utf-8-sig")):
+            for name in (name for name, text in texts.items() if definition in text):
+                yield f"{name} holds the hidden check {definition[4:-1]} of {path.name}"
+
+
+def _private_imports(texts: dict[str, str]) -> Iterator[str]:
+    """Public checks run where there is no reference, no hidden folder and no data generator."""
+    for name, text in texts.items():
+        if not (name.startswith("checks/") and name.endswith(".py")):
+            continue
+        for node in ast.walk(ast.parse(text.removeprefix("\ufeff"), name)):
+            match node:
+                case ast.ImportFrom(level=level) if level > name.count("/"):
+                    modules = ["graders"]
+                case ast.ImportFrom(module=str(module), level=0):
+                    modules = [module]
+                case ast.Import(names=aliases):
+                    modules = [alias.name for alias in aliases]
+                case _:
+                    continue
+            if any(module.partition(".")[0] in ("assignments", "graders", "resources") for module in modules):
+                yield f"{name}:{node.lineno} imports what students must not have: {ast.unparse(node)}"
+
+
+def _held_out_data(hidden: Path, released: Mapping[str, bytes | Path]) -> Iterator[str]:
+    paths = [path for path in sorted(hidden.rglob("*")) if path.is_file() and path.stat().st_size]
+    groups: dict[str, set[bytes]] = {}
+    for path in paths:
+        groups.setdefault(path.relative_to(hidden).parts[0], set()).update(_records(path))
+    held_out = set().union(*groups.values())
+    by_size: dict[int, list[Path]] = {}
+    for path in paths:
+        by_size.setdefault(path.stat().st_size, []).append(path)
+    holders: dict[bytes, str] = {}
+    for name, content in released.items():
+        size = len(content) if isinstance(content, bytes) else content.stat().st_size
+        for path in (path for path in by_size.get(size, ()) if _same(path, content)):
+            yield f"{name} is a copy of the held-out {path.relative_to(hidden)}"
+        if held_out:
+            holders.update((record, name) for record in _records(content) if record in held_out)
+    for group, records in groups.items():
+        shared = records & holders.keys()
+        if len(shared) > CHANCE_SHARE * len(records):
+            holder = holders[min(shared)]
+            yield f"{len(shared)} of the {len(records)} items of the held-out {group} are in {holder}"
+
+
+def _same(path: Path, content: bytes | Path) -> bool:
+    return (
+        path.read_bytes() == content
+        if isinstance(content, bytes)
+        else filecmp.cmp(path, content, shallow=False)
+    )
+
+
+def _records(content: bytes | Path) -> Iterator[bytes]:
+    def fields(lines: Iterable[bytes]) -> Iterator[bytes]:
+        stripped = (field.strip() for line in lines for field in line.split(b"\t"))
+        return (field for field in stripped if len(field) >= SHORTEST_RECORD and b"\0" not in field)
+
+    if isinstance(content, bytes):
+        yield from fields(content.split(b"\n"))
+    else:
+        with content.open("rb") as lines:
+            yield from fields(lines)

@@ -1,0 +1,152 @@
+"""Submissions whose marks are known beforehand, and what it means when they get others."""
+
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass, field
+from functools import partial
+
+from ..course.layout import Assignment
+from ..errors import UserError
+from ..marker.job import read_code
+from ..results.record import CheckResult, Result
+from .sources import flat_sources, pieces_of
+from .variants import Variants, Wrong, apply_edits
+
+MOST_CHECKS_SHOWN = 4
+
+
+@dataclass
+class Finding:
+    """One thing that verify tried."""
+
+    group: str
+    name: str
+    summary: str
+    ok: bool = True
+    details: list[str] = field(default_factory=list)
+
+
+Verdict = tuple[str, list[str]]  # a summary, and the faults if there are any
+
+
+@dataclass
+class Trial:
+    group: str
+    name: str
+    files: Callable[[], dict[str, bytes]]
+    verdict: Callable[[Result], Verdict]
+    tasks: Collection[str] = ()  # those that it is about; all, if empty
+
+    def finding(self, result: Result) -> Finding:
+        if result.status == "error":
+            return Finding(self.group, self.name, "could not be marked", False, list(result.reviews))
+        summary, faults = self.verdict(result)
+        return Finding(self.group, self.name, summary, not faults, faults)
+
+
+def release_trials(assignment: Assignment) -> list[Trial]:
+    return [
+        Trial("reference", "reference", partial(flat_sources, assignment, solved=True), _full_marks),
+        Trial("skeleton", "skeleton", partial(flat_sources, assignment, solved=False), _no_marks),
+    ]
+
+
+def blank_trials(assignment: Assignment) -> Iterator[Trial]:
+    names = [name for name in assignment.rubric.student_files if name.endswith(".py")]
+    regions = [piece.tasks for name in names for piece in pieces_of(assignment, name) if piece.in_function]
+    for task in assignment.rubric.tasks:
+        blanked = {each for tasks in regions if task.id in tasks for each in tasks}
+        files = partial(flat_sources, assignment, solved=True, blank=[task.id])
+        yield Trial(
+            "blank", f"blank-{task.id}", files, partial(_loses_only_blank, task.id, blanked), [task.id]
+        )
+
+
+def variant_trials(assignment: Assignment, variants: Variants) -> Iterator[Trial]:
+    solved = flat_sources(assignment, solved=True)
+    for folder in variants.folders:
+        yield Trial("right", folder.name, partial(read_code, folder, assignment.rubric), _full_marks)
+    for variant, place in variants.edited:
+
+        def files(edits: list = variant.edits, place: str = place) -> dict[str, bytes]:
+            try:
+                return apply_edits(solved, edits)
+            except UserError as error:
+                raise UserError(f"{place}: {error}") from None
+
+        if isinstance(variant, Wrong):
+            yield Trial("wrong", variant.name, files, partial(_loses_exactly, variant.loses), variant.loses)
+        else:
+            yield Trial("right", variant.name, files, _full_marks)
+
+
+def losses(result: Result) -> list[CheckResult]:
+    return [c for c in result.checks if c.outcome != "passed" or (c.marks or 0) < c.max_marks - 1e-9]
+
+
+def describe(check: CheckResult, *, as_student: bool = False) -> str:
+    """A check that lost marks. A student reads only the title and the hint of a hidden one."""
+    kind = "hidden" if check.hidden else "public"
+    outcome = "part marks" if check.outcome == "passed" else check.outcome
+    parts = {"": check.message, "Tried: ": check.tried, "Where: ": check.where}
+    if as_student:
+        parts = ({} if check.hidden else parts) | {"Hint: ": check.hint}
+    lines = [f"task {check.task}, {check.id} ({kind}, {outcome}): {check.title}"]
+    lines += ["  " + (label + text).rstrip().replace("\n", "\n    ") for label, text in parts.items() if text]
+    return "\n".join(lines)
+
+
+def _some(checks: list[CheckResult]) -> list[str]:
+    """The first few in full, causes before the checks that they blocked, and the rest by name."""
+    checks = sorted(checks, key=lambda check: check.outcome == "blocked")
+    rest = ", ".join(check.id for check in checks[MOST_CHECKS_SHOWN:])
+    return [describe(check) for check in checks[:MOST_CHECKS_SHOWN]] + ([f"and {rest}"] if rest else [])
+
+
+def _tasks(checks: list[CheckResult]) -> str:
+    return ", ".join(dict.fromkeys(check.task for check in checks)) or "nothing"
+
+
+def _score(result: Result) -> str:
+    return f"{result.total:g} / {result.max:g}"
+
+
+def _full_marks(result: Result) -> Verdict:
+    if lost := losses(result):
+        return f"{_score(result)}, but should get full marks", _some(lost)
+    return "; review: ".join([_score(result), *result.reviews]), []
+
+
+def _no_marks(result: Result) -> Verdict:
+    if earning := [check for check in result.checks if check.marks]:
+        advice = "Put all of the answer between markers, and make each check call the student's code."
+        return f"{_score(result)}, but should get none", [*_some(earning), advice]
+    if tried := [check for check in result.checks if check.outcome not in ("not_attempted", "blocked")]:
+        return f"{_score(result)}, but every check should say not_attempted or blocked", _some(tried)
+    return _score(result), []
+
+
+def _loses_only_blank(task: str, blanked: set[str], result: Result) -> Verdict:
+    """Tasks that share a region fall together, and a check may be blocked by one that it requires."""
+    if not blanked:
+        return "nothing to blank", [f"No region inside a function starts `# BEGIN SOLUTION {task}`."]
+    if kept := [check for check in result.checks if check.task == task and check.marks]:
+        return f"task {task} is blank, but still earns marks", _some(kept)
+    others = [check for check in losses(result) if check.task not in blanked]
+    if fallen := [check for check in others if check.outcome != "blocked"]:
+        advice = (
+            f"Patch a stand-in for task {task} into these checks, or name one of its checks in `requires`."
+        )
+        return f"also loses {_tasks(fallen)}", [*_some(fallen), advice]
+    own = [check for check in losses(result) if check.task in blanked]
+    return f"loses {_tasks(own)}" + (f", and blocks {_tasks(others)}" if others else ""), []
+
+
+def _loses_exactly(tasks: list[str], result: Result) -> Verdict:
+    lost = [check for check in losses(result) if check.max_marks]
+    marked = [task.id for task in result.tasks if task.id in tasks]
+    faults = [
+        f"No check of task {task} catches it." for task in marked if all(check.task != task for check in lost)
+    ]
+    faults += _some([check for check in lost if check.task not in tasks])
+    summary = f"{_score(result)}, loses {_tasks(lost)}"
+    return summary + (f", but should lose {', '.join(marked)}" if faults else ""), faults

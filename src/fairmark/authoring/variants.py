@@ -1,0 +1,122 @@
+"""Known-wrong and known-right solutions, written as small edits to the reference."""
+
+import ast
+import re
+import textwrap
+import tomllib
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import msgspec
+
+from ..course.layout import Assignment
+from ..course.rubric import Table, line_of
+from ..errors import UserError
+
+
+class Edit(Table):
+    file: str
+    old: str | None = None
+    new: str | None = None
+    function: str | None = None
+    code: str | None = None
+
+
+class Right(Table):
+    name: str
+    edits: list[Edit]
+    about: str = ""
+
+
+class Wrong(Right, kw_only=True):
+    loses: list[str]
+
+
+class Equivalent(Table):
+    """A mutant that no behaviour in the handout could tell from the reference."""
+
+    file: str
+    old: str
+    new: str
+    reason: str
+
+
+class _VariantsFile(Table):
+    wrong: list[Wrong] = []
+    right: list[Right] = []
+    equivalent: list[Equivalent] = []
+
+
+@dataclass
+class Variants:
+    edited: list[tuple[Right, str]] = field(default_factory=list)  # each with its file and line
+    folders: list[Path] = field(default_factory=list)  # whole right solutions
+    equivalents: list[Equivalent] = field(default_factory=list)
+
+
+def load_variants(assignment: Assignment) -> Variants:
+    folder = assignment.grader / "variants"
+    variants = Variants(folders=sorted({path.parent for path in folder.glob("*/*.py")}))
+    names = {path.name for path in variants.folders}
+    task_ids = {task.id for task in assignment.rubric.tasks}
+    for path in sorted(folder.glob("*.toml")):
+        try:
+            listed = msgspec.convert(tomllib.loads(path.read_text(encoding="utf-8-sig")), _VariantsFile)
+        except (tomllib.TOMLDecodeError, UnicodeDecodeError, msgspec.ValidationError) as error:
+            raise UserError(f"{path}: {error}") from None
+        for variant in [*listed.wrong, *listed.right]:
+            place = line_of(path, f'"{variant.name}"')
+            if variant.name in names:
+                raise UserError(f"{place}: another variant is called {variant.name!r}")
+            if isinstance(variant, Wrong) and not (variant.loses and task_ids.issuperset(variant.loses)):
+                raise UserError(f"{place}: `loses` must name tasks of the rubric, not {variant.loses}")
+            names.add(variant.name)
+            variants.edited.append((variant, place))
+        for equivalent in listed.equivalent:
+            if not equivalent.reason.strip():
+                raise UserError(f"{path}: the equivalent of {equivalent.old!r} needs a reason")
+            variants.equivalents.append(equivalent)
+    return variants
+
+
+def apply_edits(sources: dict[str, bytes], edits: list[Edit]) -> dict[str, bytes]:
+    edited = dict(sources)
+    for edit in edits:
+        match edit:
+            case Edit(old=None, new=None, function=None, code=str(code)):
+                text = code
+            case _ if edit.file not in edited:
+                raise UserError(f"no file {edit.file}; there are {', '.join(edited)}")
+            case Edit(old=str(old), new=str(new), function=None, code=None):
+                text = edited[edit.file].decode()
+                if text.count(old) != 1:
+                    raise UserError(f"{edit.file} has {old!r} {text.count(old)} times, not once")
+                text = text.replace(old, new)
+            case Edit(old=None, new=None, function=str(function), code=str(code)):
+                text = _replace_function(edited[edit.file].decode(), function, code)
+            case _:
+                raise UserError("an edit has `old` and `new`, or `function` and `code`, or `code` alone")
+        edited[edit.file] = text.encode()
+    if edited == sources:
+        raise UserError("its edits change nothing")
+    return edited
+
+
+def _replace_function(source: str, dotted_name: str, code: str) -> str:
+    """The old decorators stay, unless `code` starts with anything but the definition."""
+    try:
+        body = ast.parse(source).body
+    except SyntaxError as error:
+        raise UserError(f"an earlier edit broke line {error.lineno}: {error.msg}") from None
+    for name in dotted_name.split("."):
+        found = [
+            node for node in body if isinstance(node, ast.FunctionDef | ast.ClassDef) and node.name == name
+        ]
+        if len(found) != 1:
+            raise UserError(f"{dotted_name} is defined {len(found)} times, not once")
+        node, body = found[0], found[0].body
+    code = textwrap.dedent(code).strip("\n") + "\n"
+    first = node if re.match(r"def |class ", code) else next(iter(node.decorator_list), node)
+    lines = source.split("\n")
+    new = textwrap.indent(code, " " * node.col_offset)
+    return "\n".join([*lines[: first.lineno - 1], new, *lines[node.end_lineno :]])

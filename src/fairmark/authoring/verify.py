@@ -1,0 +1,193 @@
+"""Proves an assignment's checks, by marking submissions whose marks are known."""
+
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ..course.layout import Assignment
+from ..course.seed import course_seed
+from ..data.sets import open_data
+from ..errors import UserError
+from ..marker.job import Job
+from ..marker.local import Marker
+from ..results.record import Result
+from .handout import render_handout
+from .leaks import find_leaks
+from .skeleton import build_skeleton
+from .sources import flat_sources
+from .survivors import hunt, stale_records
+from .trials import Finding, Trial, blank_trials, describe, losses, release_trials, variant_trials
+from .variants import load_variants
+
+GROUPS = ["handout", "leaks", "reference", "skeleton", "student", "blank", "wrong", "right", "mutants"]
+
+
+@dataclass
+class Options:
+    data: Path | None = None
+    only: list[str] = field(default_factory=list)  # groups, trials, or places of mutants; all, if empty
+    tasks: list[str] = field(default_factory=list)
+    mutants: bool = True
+    repeat: int = 1
+    jobs: int | None = None
+    isolation: str = "sandbox"
+    feedback: bool = False
+    track: Callable[[Iterator[Result], int], Iterable[Result]] = lambda results, total: results
+
+
+class Verification:
+    def __init__(self, assignment: Assignment, options: Options) -> None:
+        self.assignment, self.options = assignment, options
+        self.variants = load_variants(assignment)
+        trials = [
+            *release_trials(assignment),
+            *blank_trials(assignment),
+            *variant_trials(assignment, self.variants),
+        ]
+        self._check_options(trials)
+        self.trials = [t for t in trials if self._wants(t.group, t.name) and self._touches(t.tasks)]
+        self.results: dict[int, Result] = {}  # of the first run, by the trial's number
+        self.seed = course_seed(assignment.course)
+        self.data = open_data(assignment, options.data, self.seed)
+
+    def _check_options(self, trials: list[Trial]) -> None:
+        rubric = self.assignment.rubric
+        known = [task.id for task in rubric.tasks]
+        for task in self.options.tasks:
+            if task not in known:
+                raise UserError(f"{self.assignment.name} has no task {task!r}; it has {', '.join(known)}")
+        names = GROUPS + [trial.name for trial in trials]
+        for name in self.options.only:
+            if name not in names and not self._is_place(name):
+                raise UserError(
+                    f"--only {name}: name a variant, blank-TASK, FILE.py:LINE, or one of {', '.join(GROUPS)}"
+                )
+
+    def _is_place(self, name: str) -> bool:
+        return name.partition(":")[0] in self.assignment.rubric.student_files
+
+    def _wants(self, *names: str) -> bool:
+        return not self.options.only or any(name in self.options.only for name in names)
+
+    def _touches(self, tasks: Iterable[str]) -> bool:
+        return not (tasks and self.options.tasks) or any(task in self.options.tasks for task in tasks)
+
+    def _marker(self, seed: int) -> Marker:
+        data = self.data if seed == self.seed else open_data(self.assignment, self.options.data, seed)
+        return Marker(self.assignment, data, seed, self.options.jobs, self.options.isolation)
+
+    def _mark(self, marker: Marker, jobs: list[Job]) -> Iterator[Result]:
+        yield from self.options.track(marker.mark(jobs), len(jobs))
+
+    def findings(self) -> Iterator[Finding]:
+        """Each as soon as it is known."""
+        with self._marker(self.seed) as marker:
+            listing = marker.blank("")
+            yield from self._inspect_skeleton(listing)
+            jobs = []
+            for number, trial in enumerate(self.trials):
+                try:
+                    jobs.append(Job(student=str(number), files=trial.files(), tasks=self._tasks, reveal=True))
+                except UserError as error:
+                    yield Finding(trial.group, trial.name, str(error), ok=False)
+            for result in self._mark(marker, jobs):
+                yield self._judge(result)
+            if self._wants("student") and (self.options.only or not self.options.tasks):
+                yield self._run_as_student(listing)
+            if self.options.mutants and (
+                self._wants("mutants") or any(map(self._is_place, self.options.only))
+            ):
+                yield from self._mutate(marker)
+        for seed in range(1, self.options.repeat):
+            yield from self._repeat(jobs, seed)
+
+    @property
+    def _tasks(self) -> tuple[str, ...]:
+        return tuple(self.options.tasks)
+
+    def _inspect_skeleton(self, listing: Result) -> Iterator[Finding]:
+        if self._wants("handout"):
+            rubric = self.assignment.rubric
+            manual = sum(item.marks for item in rubric.manual)
+            try:
+                render_handout(self.assignment)
+                summary = f"{listing.max:g} marks in {len(listing.checks)} checks"
+                yield Finding("handout", "handout", summary + (f", and {manual:g} manual" if manual else ""))
+            except UserError as error:
+                yield Finding("handout", "handout", str(error), ok=False)
+        if self._wants("leaks"):
+            try:
+                skeleton = build_skeleton(self.assignment, self.data, listing, solved=False)
+            except UserError as error:
+                yield Finding("leaks", "leaks", "no skeleton can be built", False, [str(error)])
+                return
+            leaks = find_leaks(self.assignment, self.data, skeleton)
+            summary = f"{len(leaks) or 'none'} in {len(skeleton.written) + len(skeleton.data)} files"
+            yield Finding("leaks", "leaks", summary, not leaks, leaks)
+
+    def _judge(self, result: Result) -> Finding:
+        self.results[int(result.student)] = result
+        finding = self.trials[int(result.student)].finding(result)
+        if self.options.feedback and finding.group == "wrong":
+            finding.details += [describe(check, as_student=True) for check in losses(result)]
+        return finding
+
+    def _run_as_student(self, listing: Result) -> Finding:
+        """The public checks must also pass in a solved skeleton, away from the course."""
+        try:
+            skeleton = build_skeleton(self.assignment, self.data, listing, solved=True)
+        except UserError as error:
+            return Finding("student", "student", "no skeleton can be built", False, [str(error)])
+        if all(check.hidden for check in listing.checks):
+            return Finding("student", "student", "there are no public checks")
+        environment = {name: value for name, value in os.environ.items() if not name.startswith("PYTEST_")}
+        environment |= {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTEST_PLUGINS": "pytest_timeout"}
+        with tempfile.TemporaryDirectory() as folder:
+            skeleton.write(Path(folder))
+            command = [sys.executable, "-P", "-m", "pytest", "--maxfail=3", "--color=no"]
+            run = subprocess.run(command, cwd=folder, env=environment, capture_output=True)
+        if not run.returncode:
+            return Finding("student", "student", "`pytest` passes in the solved skeleton")
+        output = (run.stdout + run.stderr).decode(errors="replace").strip()
+        return Finding("student", "student", "`pytest` fails in the solved skeleton", False, [output[:4000]])
+
+    def _mutate(self, marker: Marker) -> Iterator[Finding]:
+        from .mutants import mutants_of
+
+        solved = flat_sources(self.assignment, solved=True)
+        everything = mutants_of(self.assignment)
+        mutants = [
+            m for m in everything if self._wants("mutants", m.file, m.place) and self._touches(m.tasks)
+        ]
+        for name in filter(self._is_place, self.options.only):
+            if not any(name in (mutant.file, mutant.place) for mutant in mutants):
+                raise UserError(f"--only {name}: there is no mutant there")
+        if tasks := tuple({task for mutant in mutants for task in mutant.tasks}):
+            (baseline,) = marker.mark([Job(student="", files=solved, tasks=tasks, stop_at_loss=True)])
+            if losses(baseline):
+                yield Finding("mutants", "mutants", "not run, as the reference itself loses marks", ok=False)
+                return
+        equivalents = self.variants.equivalents
+        yield from stale_records(everything, equivalents)
+        yield from hunt(mutants, equivalents, solved, marker.rubric, lambda jobs: self._mark(marker, jobs))
+
+    def _repeat(self, jobs: list[Job], seed: int) -> Iterator[Finding]:
+        same = 0
+        with self._marker(seed) as marker:
+            for result in self._mark(marker, jobs):
+                pairs = zip(self.results[int(result.student)].checks, result.checks, strict=True)
+                changes = [
+                    f"{first.outcome} ({first.marks}), then {again.outcome} ({again.marks}): "
+                    + describe(first if again.outcome == "passed" else again)
+                    for first, again in pairs
+                    if (first.outcome, first.marks) != (again.outcome, again.marks)
+                ]
+                same += not changes
+                if changes:
+                    name = self.trials[int(result.student)].name
+                    yield Finding("repeat", name, f"differs with FAIRMARK_SEED={seed}", False, changes)
+        yield Finding("repeat", f"seed {seed}", f"{same} of {len(jobs)} submissions got the same outcomes")
