@@ -1,0 +1,1 @@
+"""What other programs take: an LMS's upload files, and JUnit XML."""
