@@ -9,7 +9,7 @@ from pathlib import Path
 from ..course.dataset import DataSet
 from ..course.layout import Assignment
 from .skeleton import Skeleton
-from .sources import flat_sources, pieces_of
+from .sources import flat_sources, student_pieces
 
 # Code is compared as tokens. A copy is a run of this many, or the whole of a shorter region.
 COPIED_RUN = 40
@@ -38,9 +38,9 @@ def _tokens(code: str) -> list[str]:
 def _solution_code(assignment: Assignment, texts: dict[str, str]) -> Iterator[str]:
     rubric = assignment.rubric
     released = {name: f" {' '.join(_tokens(text))} " for name, text in texts.items()}
-    for file in (name for name in rubric.student_files if name.endswith(".py")):
+    for file, pieces in student_pieces(assignment).items():
         line = 0
-        for piece in pieces_of(assignment, file):
+        for piece in pieces:
             tokens = _tokens(re.sub(r"(?m)^\s*#.*", "", piece.text))
             if piece.is_solution and len(tokens) >= (SHORTEST_REGION if piece.in_function else COPIED_RUN):
                 size = min(len(tokens), COPIED_RUN)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from ..course.layout import Assignment
 from .mutations import splices
 from .pieces import Piece
-from .sources import pieces_of
+from .sources import student_pieces
 
 
 @dataclass(frozen=True)
@@ -27,8 +27,7 @@ class Mutant:
 
 
 def mutants_of(assignment: Assignment) -> list[Mutant]:
-    names = [name for name in assignment.rubric.student_files if name.endswith(".py")]
-    files = {name: pieces_of(assignment, name) for name in names}
+    files = student_pieces(assignment)
     regions = [piece for pieces in files.values() for piece in pieces if piece.is_solution]
     task_ids = [task.id for task in assignment.rubric.tasks]
     owners = {}

@@ -9,7 +9,7 @@ from ..marker.job import Job
 from ..marker.local import Marker
 from .leaks import find_leaks
 from .skeleton import build_skeleton
-from .trials import release_trials
+from .trials import blank_trials, release_trials
 
 
 def release(assignment: Assignment, data: DataSet, seed: int, out: Path, *, solved: bool) -> None:
@@ -22,13 +22,20 @@ def release(assignment: Assignment, data: DataSet, seed: int, out: Path, *, solv
         if not solved:
             if leaks := find_leaks(assignment, data, skeleton):
                 raise _refusal(assignment, "leaks", leaks[0])
-            trials = {trial.name: trial for trial in release_trials(assignment)}
-            for result in marker.mark(
-                Job(student=name, files=trial.files()) for name, trial in trials.items()
-            ):
-                if not (finding := trials[result.student].finding(result)).ok:
-                    raise _refusal(assignment, finding.name, f"{finding.name}: {finding.summary}")
+            _prove_marks(assignment, marker)
     skeleton.write(out)
+
+
+def _prove_marks(assignment: Assignment, marker: Marker) -> None:
+    """Each task is also blanked alone, since a blank prerequisite could hide an unmarked answer."""
+    trials = {trial.name: trial for trial in (*release_trials(assignment), *blank_trials(assignment))}
+    jobs = (
+        Job(student=name, files=trial.files(), tasks=tuple(trial.tasks)) for name, trial in trials.items()
+    )
+    for result in marker.mark(jobs):
+        if result.total != (result.max if result.student == "reference" else 0):
+            finding = trials[result.student].finding(result)
+            raise _refusal(assignment, finding.name, f"{finding.name}: {finding.summary}")
 
 
 def _refusal(assignment: Assignment, step: str, reason: str) -> UserError:

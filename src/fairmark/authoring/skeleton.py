@@ -43,7 +43,8 @@ class Skeleton:
     runtime: dict[str, Path]
 
     def write(self, out: Path) -> None:
-        for name, content in {**self.written, **self.data, **self.runtime}.items():
+        files: dict[str, bytes | Path] = {**self.written, **self.data, **self.runtime}
+        for name, content in files.items():
             (out / name).parent.mkdir(parents=True, exist_ok=True)
             if isinstance(content, bytes):
                 (out / name).write_bytes(content)

@@ -18,13 +18,28 @@ from .pieces import Piece
 def flat_sources(assignment: Assignment, *, solved: bool, blank: Collection[str] = ()) -> dict[str, bytes]:
     """File name to source, with flat imports and no markers. `blank` takes tasks out of a solved copy."""
     rubric = assignment.rubric
+    blanked = {region for task in blank for region in answer_to(assignment, task)}
     sources = {}
     for name in rubric.student_files + rubric.provided + (rubric.solution_only if solved else []):
         if name.endswith(".py"):
-            sources[name] = _join(pieces_of(assignment, name), solved, blank).encode()
+            sources[name] = _join(pieces_of(assignment, name), solved, blanked).encode()
         else:
             sources[name] = _read(assignment, name)
     return sources
+
+
+def student_pieces(assignment: Assignment) -> dict[str, list[Piece]]:
+    """Each Python file that students edit, cut at its markers."""
+    names = [name for name in assignment.rubric.student_files if name.endswith(".py")]
+    return {name: pieces_of(assignment, name) for name in names}
+
+
+def answer_to(assignment: Assignment, task: str) -> list[Piece]:
+    """A task's regions inside functions. Those outside are helpers, unless it has no others."""
+    regions = [
+        piece for pieces in student_pieces(assignment).values() for piece in pieces if task in piece.tasks
+    ]
+    return [region for region in regions if region.in_function] or regions
 
 
 def pieces_of(assignment: Assignment, name: str) -> list[Piece]:
@@ -63,10 +78,10 @@ def _store(path: Path, content: bytes) -> None:
     Path(draft.name).replace(path)
 
 
-def _join(pieces: list[Piece], solved: bool, blank: Collection[str]) -> str:
+def _join(pieces: list[Piece], solved: bool, blanked: set[Piece]) -> str:
     text, after_gap = "", False
     for piece in pieces:
-        kept = solved and not (piece.in_function and any(task in blank for task in piece.tasks))
+        kept = solved and piece not in blanked
         part = piece.text if kept or piece.stub is None else piece.stub
         if not part:
             after_gap = after_gap or piece.is_solution

@@ -8,7 +8,7 @@ from ..course.layout import Assignment
 from ..errors import UserError
 from ..marker.job import read_code
 from ..results.record import CheckResult, Result
-from .sources import flat_sources, pieces_of
+from .sources import answer_to, flat_sources
 from .variants import Variants, Wrong, apply_edits
 
 MOST_CHECKS_SHOWN = 4
@@ -44,17 +44,22 @@ class Trial:
 
 
 def release_trials(assignment: Assignment) -> list[Trial]:
+    tasks = [task.id for task in assignment.rubric.tasks]
+    stubbed = [task for task in tasks if any(region.in_function for region in answer_to(assignment, task))]
     return [
         Trial("reference", "reference", partial(flat_sources, assignment, solved=True), _full_marks),
-        Trial("skeleton", "skeleton", partial(flat_sources, assignment, solved=False), _no_marks),
+        Trial(
+            "skeleton",
+            "skeleton",
+            partial(flat_sources, assignment, solved=False),
+            partial(_no_marks, stubbed),
+        ),
     ]
 
 
 def blank_trials(assignment: Assignment) -> Iterator[Trial]:
-    names = [name for name in assignment.rubric.student_files if name.endswith(".py")]
-    regions = [piece.tasks for name in names for piece in pieces_of(assignment, name) if piece.in_function]
     for task in assignment.rubric.tasks:
-        blanked = {each for tasks in regions if task.id in tasks for each in tasks}
+        blanked = {each for region in answer_to(assignment, task.id) for each in region.tasks}
         files = partial(flat_sources, assignment, solved=True, blank=[task.id])
         yield Trial(
             "blank", f"blank-{task.id}", files, partial(_loses_only_blank, task.id, blanked), [task.id]
@@ -116,11 +121,13 @@ def _full_marks(result: Result) -> Verdict:
     return "; review: ".join([_score(result), *result.reviews]), []
 
 
-def _no_marks(result: Result) -> Verdict:
+def _no_marks(stubbed: list[str], result: Result) -> Verdict:
     if earning := [check for check in result.checks if check.marks]:
         advice = "Put all of the answer between markers, and make each check call the student's code."
         return f"{_score(result)}, but should get none", [*_some(earning), advice]
-    if tried := [check for check in result.checks if check.outcome not in ("not_attempted", "blocked")]:
+    if tried := [
+        c for c in result.checks if c.task in stubbed and c.outcome not in ("not_attempted", "blocked")
+    ]:
         return f"{_score(result)}, but every check should say not_attempted or blocked", _some(tried)
     return _score(result), []
 
@@ -128,7 +135,7 @@ def _no_marks(result: Result) -> Verdict:
 def _loses_only_blank(task: str, blanked: set[str], result: Result) -> Verdict:
     """Tasks that share a region fall together, and a check may be blocked by one that it requires."""
     if not blanked:
-        return "nothing to blank", [f"No region inside a function starts `# BEGIN SOLUTION {task}`."]
+        return "nothing to blank", [f"No region starts `# BEGIN SOLUTION {task}`."]
     if kept := [check for check in result.checks if check.task == task and check.marks]:
         return f"task {task} is blank, but still earns marks", _some(kept)
     others = [check for check in losses(result) if check.task not in blanked]

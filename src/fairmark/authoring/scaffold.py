@@ -1,0 +1,109 @@
+"""Starts an assignment in a course: the small starter, or a copy of another."""
+
+import keyword
+import re
+from pathlib import Path
+
+from ..course.layout import Assignment, Course
+from ..errors import UserError
+from ..marker.job import pins
+from .skeleton import files_under
+
+STARTER = Path(__file__).with_name("starter")
+STARTER_FILES = {
+    "handout.md": "spec/{}.md",
+    "exercises.py.txt": "assignments/{}/exercises.py",
+    "rubric.toml": "graders/{}/rubric.toml",
+    "test_examples.py.txt": "graders/{}/public/test_examples.py",
+    "test_unseen.py.txt": "graders/{}/hidden/test_unseen.py",
+    "mistakes.toml": "graders/{}/variants/mistakes.toml",
+}
+PACKAGES = [
+    "assignments",
+    "assignments/{}",
+    "graders",
+    "graders/{}",
+    "graders/{}/public",
+    "graders/{}/hidden",
+]
+RUNTIME_LIBRARIES = ["hypothesis", "msgspec", "numpy", "psutil", "pytest", "pytest-timeout"]
+
+
+def start_assignment(course: Course, name: str, original: Assignment | None) -> list[str]:
+    """Gives the paths of the assignment's own files. No file that exists is replaced."""
+    if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]*", name) or keyword.iskeyword(name):
+        raise UserError(f"{name!r} cannot name a Python package: use letters, digits and _, as in lab_1")
+    own = _copy_of(original, name) if original else _starter(name)
+    shared = _shared_resources(original.course) if original else {}
+    shared |= {f"{package.format(name)}/__init__.py": b"" for package in PACKAGES}
+    new = Assignment(course, name)
+    generator = course.root / "resources" / f"{name}.py"
+    for path in (new.grader, new.reference, new.handout, generator, *(course.root / path for path in own)):
+        if path.exists():
+            raise UserError(f"{path} already exists; choose another name")
+    if f"resources/{name}.py" in shared:
+        raise UserError(f"the copy needs resources/{name}.py for something else; choose another name")
+    is_new_course = not course.names()
+    for relative, content in (shared | own).items():
+        if not (path := course.root / relative).exists():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content)
+    if is_new_course or (course.root / "requirements.txt").exists():
+        is_import = original is not None and original.course != course
+        _require(course.root / "requirements.txt", list(pins()) if is_import else RUNTIME_LIBRARIES)
+    return list(own)
+
+
+def _starter(name: str) -> dict[str, bytes]:
+    return {path.format(name): (STARTER / source).read_bytes() for source, path in STARTER_FILES.items()}
+
+
+def _copy_of(original: Assignment, name: str) -> dict[str, bytes]:
+    old = original.name
+    resources = files_under(original.course.root / "resources")
+    generators = [path for path in resources if _owner(path, original.course) == old]
+    files = {
+        f"spec/{name}.md": original.handout,
+        **files_under(original.reference, f"assignments/{name}/"),
+        **files_under(original.grader, f"graders/{name}/"),
+        **{f"resources/{name}{path.removeprefix(old)}": resources[path] for path in generators},
+    }
+    helpers = {Path(path).stem for path in generators} - {old}
+    return {
+        path: _renamed(source.read_text("utf-8-sig"), old, name, helpers).encode()
+        if source.suffix == ".py" and not path.startswith("assignments/")
+        else source.read_bytes()
+        for path, source in files.items()
+    }
+
+
+def _renamed(code: str, old: str, new: str, helpers: set[str]) -> str:
+    """Rename the assignment only where it is imported: the word may also be a student's module, or a seed."""
+    for helper in helpers:
+        code = re.sub(rf"\b{helper}\b", new + helper.removeprefix(old), code)
+    code = re.sub(rf"(\b(?:assignments|graders|resources)\.|\bfrom \.+){old}\b", rf"\g<1>{new}", code)
+    imported = rf"(\bfrom (?:assignments|graders|resources|\.+) import (?:\w+, )*){old}\b( as\b)?"
+    return re.sub(imported, lambda found: f"{found[1]}{new}{found[2] or f' as {old}'}", code)
+
+
+def _owner(resource: str, course: Course) -> str | None:
+    """The assignment whose file this is in resources/, if it is not shared."""
+    return max(
+        (name for name in course.names() if re.match(rf"{name}[._/]", resource)), key=len, default=None
+    )
+
+
+def _shared_resources(course: Course) -> dict[str, bytes]:
+    files = files_under(course.root / "resources")
+    return {
+        f"resources/{name}": path.read_bytes() for name, path in files.items() if not _owner(name, course)
+    }
+
+
+def _require(path: Path, libraries: list[str]) -> None:
+    """Pin, as fairmark does, each library that the course's requirements do not mention."""
+    text = path.read_text("utf-8-sig") if path.exists() else "# What students install.\n"
+    listed = re.findall(r"(?m)^[\w.-]+", text.lower())
+    head, mark, tail = text.partition("# Instructors only")
+    if missing := [f"{name}=={pins()[name]}" for name in libraries if name not in listed]:
+        path.write_text("\n".join([head.rstrip(), *missing, mark + tail]), "utf-8")
