@@ -1,0 +1,1 @@
+"""Sentiment from bag-of-words and GloVe sentence vectors: the reference solution."""
