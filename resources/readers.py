@@ -126,7 +126,7 @@ def read_names(path: Path) -> list[str]:
 
 
 def spellable(names: list[str]) -> list[str]:
-    """The distinct names that, once their accents are dropped, fit the name generator's alphabet and length."""
+    """The distinct names that, without their accents, fit the name generator's alphabet and length."""
     decomposed = (unicodedata.normalize("NFKD", " ".join(name.split())) for name in names)
     plain = ("".join(char for char in name if not unicodedata.combining(char)) for name in decomposed)
     return [name for name in dict.fromkeys(plain) if re.fullmatch(f"[A-Za-z0-9 ]{{1,{LONGEST_NAME}}}", name)]

@@ -50,9 +50,13 @@ def read_manifest(folder: Path) -> Manifest:
         raise UserError(f"{path} is damaged ({error}); prepare the data again in a new folder") from None
 
 
+def encode_manifest(manifest: Manifest) -> bytes:
+    return msgspec.json.format(msgspec.json.encode(manifest)) + b"\n"
+
+
 def write_manifest(folder: Path, manifest: Manifest) -> None:
     draft = folder / f".{MANIFEST}.part"
-    draft.write_bytes(msgspec.json.format(msgspec.json.encode(manifest)) + b"\n")
+    draft.write_bytes(encode_manifest(manifest))
     draft.replace(folder / MANIFEST)
 
 

@@ -1,4 +1,4 @@
-"""Where real data comes from: the user's folder, or downloads with checksums. A course's `Sources` extends it."""
+"""Where real data comes from: the user's folder, or checked downloads. A course's `Sources` extends this."""
 
 import bz2
 import gzip
@@ -48,7 +48,7 @@ class Shelf:
         self.found: list[str] = []  # a line for each source that was read, for the user
 
     def look_for(self, pattern: str) -> list[Path]:
-        """Files and folders whose whole name matches, in any letter case: nearest first, files before folders."""
+        """What has a name that matches, in any letter case: nearest first, and files before folders."""
         matches: list[Path] = []
         level = [self.folder] if self.folder else []
         for _ in range(SEARCH_DEPTH):

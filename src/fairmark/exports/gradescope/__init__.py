@@ -1,0 +1,1 @@
+"""A Gradescope autograder: `package` builds the zip, and `runner` is what runs inside it."""

@@ -1,0 +1,134 @@
+"""What runs on a cluster's workers. Each keeps a `Marker`, and so a warm template, for each client's run."""
+
+import contextlib
+import hashlib
+import io
+import tempfile
+import threading
+import zipfile
+from pathlib import Path
+
+import msgspec
+
+from ..course.layout import PACKAGE
+from ..data.bundle import open_bundle
+from ..errors import UserError
+from ..judge.isolation import shortfall
+from ..results.record import Result
+from .job import Job, versions
+from .local import Marker
+
+IDLE_SECONDS = 300  # then a run is dropped, as its client may have been killed; a live one enlists us again
+MARKING_CODE = ("course", "judge", "marker", "wire", "worker")
+
+
+class Terms(msgspec.Struct, frozen=True):
+    """What a client asks of each worker."""
+
+    run: str
+    assignment: str
+    seed: int
+    isolation: str
+    versions: dict[str, str]
+    course: str  # where the client keeps it, for messages
+
+
+class Offer(msgspec.Struct):
+    slots: int  # how many jobs the worker takes at once
+    blank: Result
+
+
+class Refusal(Exception):
+    """This worker's marks might differ from the client's own."""
+
+
+def fingerprint() -> dict[str, str]:
+    """Two checkouts of fairmark can differ under one version number, so its code is compared too."""
+    code = hashlib.sha256()
+    for path in sorted(path for folder in MARKING_CODE for path in (PACKAGE / folder).glob("*.py")):
+        code.update(path.read_text(encoding="utf-8").encode())
+    return versions() | {"fairmark's code": code.hexdigest()[:8]}
+
+
+class _Run:
+    def __init__(self, terms: Terms, bundle: bytes, scratch: str | None) -> None:
+        self.busy = 0
+        self.timer: threading.Timer | None = None
+        with contextlib.ExitStack() as stack:
+            self.folder = Path(stack.enter_context(tempfile.TemporaryDirectory(dir=scratch))).resolve()
+            zipfile.ZipFile(io.BytesIO(bundle)).extractall(self.folder)
+            assignment, data = open_bundle(self.folder, terms.assignment)
+            if terms.isolation == "user":
+                self.folder.chmod(0o711)
+            try:
+                self.marker = stack.enter_context(
+                    Marker(assignment, data, terms.seed, isolation=terms.isolation, secrets=[self.folder])
+                )
+                self.blank = self.marker.blank("")
+            except UserError as error:
+                raise UserError(str(error).replace(str(assignment.course.root), terms.course)) from None
+            self.close = stack.pop_all().close
+
+    def wind_timer(self, run: str) -> None:
+        if self.timer:
+            self.timer.cancel()
+        if not self.busy:
+            self.timer = threading.Timer(IDLE_SECONDS, dismiss, [run])
+            self.timer.daemon = True
+            self.timer.start()
+
+
+_runs: dict[str, _Run] = {}
+_lock = threading.Lock()
+
+
+def enlist(terms: Terms, bundle: bytes) -> Offer:
+    """Get ready to mark. Raises Refusal, or UserError if the course itself is at fault."""
+    from distributed import get_worker
+
+    ours = fingerprint()
+    differences = [
+        f"{name} is {ours.get(name, 'absent')} there and {version} here"
+        for name, version in terms.versions.items()
+        if ours.get(name) != version
+    ]
+    if reason := "; ".join(differences) or shortfall(terms.isolation):
+        raise Refusal(reason)
+    dismiss(terms.run)
+    worker = get_worker()
+    # Dask clears the folder of a worker that was killed, but no other user can reach into it.
+    run = _Run(terms, bundle, None if terms.isolation == "user" else worker.local_directory)
+    with _lock:
+        _runs[terms.run] = run
+        run.wind_timer(terms.run)
+    return Offer(min(worker.state.nthreads, run.marker.jobs), run.blank)
+
+
+def mark(name: str, job: Job) -> Result | None:
+    """None if this worker has to be enlisted again."""
+    with _lock:
+        if (run := _runs.get(name)) is None:
+            return None
+        run.busy += 1
+        run.wind_timer(name)
+    try:
+        [result] = run.marker.mark([job])
+    except OSError:  # its judge has gone
+        dismiss(name)
+        return None
+    finally:
+        with _lock:
+            run.busy -= 1
+            if _runs.get(name) is run:
+                run.wind_timer(name)
+    return result if _runs.get(name) is run else None  # dismissing a run kills its students' processes
+
+
+def dismiss(name: str) -> None:
+    """End a run's processes, and remove its checks and data."""
+    with _lock:
+        run = _runs.pop(name, None)
+    if run:
+        if run.timer:
+            run.timer.cancel()
+        run.close()
