@@ -96,13 +96,20 @@ def test_a_folder_is_a_right_solution(edit, faults):
 
 
 def test_a_survivor_fails_until_it_is_recorded(edit, faults):
-    edit(COUNTS, "    counts = count_words(text)\n", new="    counts = count_words(text)\n    text.strip()\n")
-    assert faults("counts.py:20") == {"counts.py:20": "survives task 2\n- text.strip()\n+ pass"}
-    record = '[[equivalent]]\nfile = "counts.py"\nold = "text.strip()"\nnew = "pass"\nreason = "Unused."\n'
+    edit(COUNTS, "    counts = count_words(text)\n", new="    counts = count_words(text)\n    text.split()\n")
+    assert faults("counts.py:20") == {"counts.py:20": "survives task 2\n- text.split()\n+ pass"}
+    record = '[[equivalent]]\nfile = "counts.py"\nold = "text.split()"\nnew = "pass"\nreason = "Unused."\n'
     edit(VARIANTS, new=record)
     assert faults("counts.py:20") == {}
-    edit(COUNTS, "text.strip()", new="text.title()")
+    edit(COUNTS, "text.split()", new="text.title()")
     assert "no mutant matches" in faults("counts.py:20")["counts.py"]
+
+
+def test_checks_that_look_at_one_item_only(edit, faults):
+    edit(PUBLIC, '"A cat a"), {"a": 2, "cat": 1}', new='"A"), {"a": 1}')
+    edit(HIDDEN, "unseen_words(rng) * 2", new="unseen_words(rng)[:1]")
+    assert faults("reference", "skeleton") == {}
+    assert "+ for word in list(split_words(text.lower()))[:1]:" in faults("counts.py:10")["counts.py:10"]
 
 
 def test_a_looping_mutant_is_cut_short_but_a_slower_one_survives(own_tally, edit, faults):

@@ -94,11 +94,18 @@ class _Tree:
     def mutate(self, node: cst.CSTNode) -> Iterator[Splice]:
         for text in self._replacements(node):
             yield *self.span(node), text
-        if isinstance(node, cst.Call):
-            yield from self._mutate_call(node)
-        if isinstance(node, cst.Slice):
-            for bound in filter(None, (node.lower, node.upper)):
-                yield from self._off_by_one(bound)
+        match node:
+            case cst.Call():
+                yield from self._mutate_call(node)
+            case cst.Slice():
+                for bound in filter(None, (node.lower, node.upper)):
+                    yield from self._off_by_one(bound)
+            case cst.For(iter=items) | cst.CompFor(iter=items):
+                listed = f"({self.text(items)})" if isinstance(items, cst.Tuple) else self.text(items)
+                yield *self.span(items), f"list({listed})[:1]"
+            case cst.If(test=test) | cst.IfExp(test=test) | cst.CompIf(test=test):
+                if isinstance(test, cst.Name | cst.Attribute | cst.Call):  # others have an operator to change
+                    yield *self.span(test), f"not {self.text(test)}"
 
     def _replacements(self, node: cst.CSTNode) -> tuple[str, ...]:
         match node:
@@ -129,6 +136,10 @@ class _Tree:
         if name in OPPOSITES:
             end = self.span(call.func)[1]
             yield end - len(name), end, OPPOSITES[name]
+        if name in ("strip", "lstrip", "rstrip") and isinstance(call.func, cst.Attribute):
+            yield self.span(call.func.dot)[0], self.span(call)[1], ""
+        if name == "sorted" and len(call.args) == 1:
+            yield *self.span(call.func), "list"
         plain = [arg for arg in call.args if not arg.keyword and not arg.star]
         if name == "range" and plain:
             yield from self._off_by_one(plain[min(1, len(plain) - 1)].value)
