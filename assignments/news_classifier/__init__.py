@@ -1,0 +1,1 @@
+"""A news classifier on GloVe word vectors: the reference solution."""
