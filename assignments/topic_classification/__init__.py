@@ -1,0 +1,1 @@
+"""Topic classification of news with decision trees and naive Bayes."""
