@@ -22,13 +22,13 @@ def held_out(data):
     return read_reviews(data.hidden / "reviews.txt", data.hidden / "labels.txt")
 
 
-def one_run(student, argv, reviews, seconds):
+def one_run(student, flags, reviews, seconds):
     """Train a new Model. Gives its accuracy, and what we can see went wrong."""
     sentences, labels = zip(*reviews, strict=True)
-    model = tools.experiment(student, argv)
+    model = tools.build(student, flags)
     model.load_dataset()
     loss = model.training(seconds=seconds)
-    scores = tools.class_scores(model, list(sentences))
+    scores = tools.class_scores(model.predict(list(sentences)), len(labels))
     # NLLLoss on probabilities is negative too, but bounded; on raw scores it falls for ever.
     if loss < -1 and not ((scores >= 0) & (scores <= 1)).all():
         fail(f"The loss does not converge: it ended at {loss:.3g}.", tools.MISFIT)
@@ -61,7 +61,7 @@ def mark_accuracy(student, data, marking, rng, algo):
     try:
         for _ in range(marking.setting("runs")):
             spent = student.cpu_time(
-                lambda left=seconds: runs.append(one_run(student, flags.argv(width), reviews, left))
+                lambda left=seconds: runs.append(one_run(student, flags.text(width), reviews, left))
             )
             seconds -= spent
             if max(runs)[0] >= full or seconds < spent:

@@ -4,6 +4,7 @@ import string
 
 import numpy as np
 
+from assignments.word_vectors.review_data import STOP_WORDS
 from fairmark import check
 
 from ..public import tools
@@ -17,7 +18,7 @@ AWKWARD_WORDS = ["10", "1990s", "café"]
 def draw_words(rng, count):
     """Distinct words. None is shorter than five letters, so none is among those above."""
     words = {"".join(rng.choice(list(string.ascii_lowercase), rng.integers(5, 9))) for _ in range(count)}
-    return rng.permutation(sorted(words)).tolist()
+    return rng.permutation(sorted(words - STOP_WORDS)).tolist()
 
 
 def draw_sentences(rng, words):

@@ -21,9 +21,9 @@ class Flags:
     def width(self):
         return self.values.get("embed_size", DEFAULT_WIDTH)
 
-    def argv(self, width):
+    def text(self, width):
         values = {"algo": self.algo, **self.values, "embed_size": width}
-        return [f"--{name}={value}" for name, value in values.items()]
+        return " ".join(f"--{name} {value}" for name, value in values.items())
 
 
 def read_flags(files, algo):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fairmark import check, fail
+from fairmark import check, expect_array, fail
 
 from . import tools
 from .flags import read_flags
@@ -57,8 +57,13 @@ def test_load_glove_example(student):
 )
 def test_glove_example(student):
     """sentence2vec gives a short sentence's mean GloVe vector"""
-    model = tools.toy(student, "GLOVE", WORDS, toy_glove(student))
+    glove = toy_glove(student)
+    model = tools.toy(student, "GLOVE", WORDS, glove)
     model.load_dataset()
+    hint = "sentence2vec must not change embeddings_dict. Sum into a new vector, not into the first word's."
+    expect_array(
+        model.embeddings_dict(["film"])["film"], glove["film"], "the entry of 'film'", atol=1e-3, hint=hint
+    )
     means = three_wide(
         student,
         {"four": [1.375, -0.6875, -0.75], "found": [2, -0.875, -1], "all": [4 / 3, -1.75 / 3, -2 / 3]},
@@ -70,18 +75,16 @@ def test_glove_example(student):
 
 def expect_training_to_start(student, data, algo):
     flags = read_flags(student.files, algo)
-    model = tools.experiment(student, flags.argv(tools.offered_width(data, flags)), limit=500)
+    model = tools.build(student, flags.text(tools.offered_width(data, flags)), limit=500)
     model.load_dataset()
-    before = model.weights()
     loss = model.training(steps=100)
-    scores = tools.class_scores(model, [model.common_words(5), model.common_words(9)])
-    if np.array_equal(before, model.weights()):
+    if model.changed is not True:
         hint = "Call loss.backward(), then the step() of an optimiser over self.model.parameters()."
         fail("training() left the weights of self.model as they were.", hint)
-    if np.isnan(scores).any():
-        fail("After training, the network's scores are NaN.", "Look for a log of 0, or too high an --lr.")
     if loss < -0.01:
         fail(f"The loss of the last steps was {loss:.3g}; a cross-entropy is never negative.", tools.MISFIT)
+    if np.isnan(tools.class_scores(model.predict(), 3)).any():
+        fail("After training, the network's scores are NaN.", "Look for a log of 0, or too high an --lr.")
     if flags.faults:
         fail(flags.faults[0], "The marker uses the default for a flag that it cannot read.")
 

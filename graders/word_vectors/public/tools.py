@@ -36,9 +36,9 @@ def offered_width(data, flags):
     )
 
 
-def experiment(student, argv, **options):
+def build(student, flags, **options):
     student.module("model")  # so that a fault in the file is reported as such, not as one in run.py
-    return student.probes().Experiment(student.module("run"), argv, **options)
+    return student.probes().Model(flags, **options)
 
 
 def toy(student, algo, words, glove=None):
@@ -49,13 +49,15 @@ def toy(student, algo, words, glove=None):
         lines = [" ".join([word, *(f"{x:.5g}" for x in vector)]) + "\n" for word, vector in glove.items()]
         student.write(glove_path(width), "".join(lines))
     # Each review has the first word, which has a GloVe vector, and a word too rare for the vocabulary.
-    reviews = [([words[0], *words[n % 4 :: 4], *words[: n % 3], f"rare{n}"], n % 2) for n in range(40)]
-    return experiment(student, flags.argv(width), reviews=reviews)
+    reviews = [[words[0], *words[n % 4 :: 4], *words[: n % 3], f"rare{n}"] for n in range(40)]
+    student.write("data/reviews.txt", "".join(" ".join(review) + "\n" for review in reviews))
+    student.write("data/labels.txt", "positive\nnegative\n" * 20)
+    return build(student, flags.text(width))
 
 
 def expect_loaded(model, glove, words):
     """Only `words`, the vocabulary, must be there: a solution may leave the others out."""
-    loaded = model.embeddings(words)
+    loaded = model.embeddings_dict(words)
     for word in words:
         if word not in loaded:
             hint = (
@@ -82,7 +84,7 @@ def one_hot_vectors(model, words):
             hint = (
                 "Start each sentence from zeros, count its words, and divide by the length of the sentence."
             )
-            fail(f"{what} is {vector[:10].round(4).tolist()}; expected a 1 among zeros.", hint)
+            fail(f"{what} is {vector[:10].astype(float).round(4).tolist()}; expected a 1 among zeros.", hint)
         if (owner := owners.setdefault(vector.argmax(), word)) != word:
             hint = "Each word needs its own entry. The vocabulary maps a word to [id, count]: use the id."
             fail(f"{what} is the same as that of {owner!r}.", hint)
@@ -110,23 +112,22 @@ def expect_mean(model, sentence, *allowed):
         hint = (
             "The vector is all zeros. For GloVe, load_dataset passes words: look them up in embeddings_dict."
         )
+    elif len(sentence) > 100:
+        hint = "Every word of a sentence counts, however long the sentence is."
     shown = " ".join(sentence[:12]) + (" ..." if len(sentence) > 12 else "")
     expect_array(vector, mean, f"the vector of {shown!r}", rtol=1e-3, atol=1e-4, hint=hint)
 
 
 def vectors_given_to(model, missing, width):
     """A word that the file lacks adds nothing, unless the student has given it a vector of their own."""
-    own = model.embeddings(missing)
+    own = model.embeddings_dict(missing)
     vectors = {word: as_array(own[word]) for word in missing if word in own}
     zero = np.zeros(width)
     return {word: vectors[word] if np.shape(vectors.get(word)) == (width,) else zero for word in missing}
 
 
-def class_scores(model, sentences):
-    """[sentences, 2]. They may be infinite, as the logarithm of a probability of 0 is."""
-    scores = model.scores(sentences)
-    if not (
-        isinstance(scores, np.ndarray) and scores.dtype.kind == "f" and scores.shape == (len(sentences), 2)
-    ):
+def class_scores(scores, count):
+    """[count, 2]. They may be infinite, as the logarithm of a probability of 0 is."""
+    if not (isinstance(scores, np.ndarray) and scores.dtype.kind == "f" and scores.shape == (count, 2)):
         fail("The network did not give two scores for each review.", NETWORK)
     return scores
