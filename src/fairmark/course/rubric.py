@@ -14,7 +14,7 @@ Amount = Annotated[float, msgspec.Meta(ge=0, le=1e9)]
 Positive = Annotated[float, msgspec.Meta(gt=0, le=1e9)]
 
 
-class Table(msgspec.Struct, forbid_unknown_fields=True, frozen=True, kw_only=True):
+class Table(msgspec.Struct, forbid_unknown_fields=True):
     """A part of the rubric. A misspelt key is an error, not a default."""
 
 
@@ -69,8 +69,8 @@ class Rubric(Table):
     preload: list[str] = []
     warm_up: str = ""
     manual: list[ManualItem] = []
-    late: Late = Late()
-    limits: Limits = Limits()
+    late: Late = msgspec.field(default_factory=Late)
+    limits: Limits = msgspec.field(default_factory=Limits)
     settings: dict[str, Any] = {}
     checks: dict[str, CheckRule] = {}
 
@@ -100,7 +100,7 @@ def load_rubric(path: Path, real: bool = False) -> Rubric:
     except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
         raise UserError(f"{path}: {error}") from None
     except msgspec.ValidationError as error:
-        raise UserError(f"{_locate(path, str(error))}: {error}") from None
+        raise UserError(f"{locate(path, str(error))}: {error}") from None
     rubric = rubrics[real]
     ids = [task.id for task in rubric.tasks] + [item.id for item in rubric.manual]
     names = rubric.student_files + rubric.provided + rubric.solution_only
@@ -119,7 +119,7 @@ def _merged(table: dict[str, Any], overrides: dict[str, Any]) -> dict[str, Any]:
     return merged
 
 
-def _locate(path: Path, complaint: str) -> str:
+def locate(path: Path, complaint: str) -> str:
     """Follow the keys that a msgspec complaint names (`$.tasks[2].marks`) down the file."""
     steps = re.findall(r"\.(\w+)(?:\[(\d+)\])?", complaint.partition("`$")[2])
     steps += [(name, "") for name in re.findall(r"unknown field `([^`]+)`", complaint)]

@@ -36,8 +36,8 @@ def _difference(actual: Any, expected: Any, path: str) -> tuple[str, str] | None
     if type(expected) in (int, float) and type(actual) in (int, float):
         is_close = type(expected) is float and abs(actual) < 1e308 and _close(actual, expected)
         return None if actual == expected or is_close else plain
-    kind = next((k for k in (list, tuple, dict, str) if isinstance(expected, k)), type(expected))
-    if not isinstance(actual, kind):
+    kind: Any = next((k for k in (list, tuple, dict, str) if isinstance(expected, k)), type(expected))
+    if not isinstance(actual, kind) or isinstance(actual, bool) != isinstance(expected, bool):
         return path, f"expected {_typed(expected)}, but got {_typed(actual)}."
     if isinstance(expected, str):
         return None if actual == expected else (path, _text_difference(actual, expected))

@@ -96,20 +96,23 @@ class ForkedHost(Host):
     def stop(self, verdict: Stop) -> None:
         if verdict.outcome == "timeout":
             self._last_places()
-            self._signal(signal.SIGUSR1)
-            if select.select([self.notes], [], [], 1)[0]:
-                time.sleep(0.1)  # each process writes its stack in many pieces
+            # One process alone writes its stack: the program that the worker runs, if any.
+            children = set(self.meter.members()) - {self.pid, self.worker}
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(min(children, default=self.worker), signal.SIGUSR1)
+            if select.select([self.notes], [], [], 2)[0]:
+                time.sleep(0.1)  # it comes in many pieces
             verdict.places = self._last_places()
         self.verdict = verdict
-        self._signal(signal.SIGKILL)
+        self._kill()
         for connection in (self.connection, self.worker_connection):
             if connection:
                 with contextlib.suppress(OSError):
                     connection.shutdown(socket.SHUT_RDWR)
 
-    def _signal(self, number: int) -> None:
+    def _kill(self) -> None:
         with contextlib.suppress(ProcessLookupError):
-            os.killpg(self.pid, number)  # the template reaps it only after the lifeline closes
+            os.killpg(self.pid, signal.SIGKILL)  # the template reaps it only after the lifeline closes
 
     def _last_places(self) -> list[Place]:
         try:
@@ -136,7 +139,7 @@ class ForkedHost(Host):
 
     def close(self) -> None:
         self.watchdog.end()
-        self._signal(signal.SIGKILL)
+        self._kill()
         self.channel.close()
         for connection in (self.connection, self.worker_connection, self.notes, self.passing, self.lifeline):
             if connection:

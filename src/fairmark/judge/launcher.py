@@ -67,6 +67,7 @@ def worker_environment(data: DataSet, inherit: bool) -> dict[str, str]:
             os.path.abspath(entry) for entry in os.environ.get("PYTHONPATH", "").split(os.pathsep) if entry
         ),
         "PYTHONUSERBASE": site.getuserbase(),
+        "USER": "student",
         "PYTHONHASHSEED": "0",
         "PYTHONUTF8": "1",
         "MPLBACKEND": "Agg",

@@ -102,9 +102,8 @@ def pytest_runtest_makereport(item: pytest.Item, call: pytest.CallInfo[None]) ->
         record = paper.sitting.record(check, call.excinfo.value if call.excinfo else None)
         failure = None if record.outcome == "passed" else render(record)
     outcome: Any = "failed" if failure else "passed"
-    return pytest.TestReport(
-        item.nodeid, item.location, {}, outcome, failure, call.when, duration=call.duration
-    )
+    when: Any = call.when
+    return pytest.TestReport(item.nodeid, item.location, {}, outcome, failure, when, duration=call.duration)
 
 
 def _case(request: pytest.FixtureRequest) -> tuple[Paper, Check]:

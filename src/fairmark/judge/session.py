@@ -146,7 +146,7 @@ def _table(paper: Paper) -> list[str]:
     rows.append(("Total", "", result.total, covered, ""))
     ids, titles = (max(len(str(row[column])) for row in rows) for column in (0, 1))
     lines = [
-        f"{task:<{ids}}  {title:<{titles}}  {'-' if marks is None else f'{marks:g}':>6} / {most:<6g} {note}".rstrip()
+        f"{task:<{ids}}  {title:<{titles}}  {'-' if marks is None else f'{marks:g}':>6} / {most:<6g} {note}"
         for task, title, marks, most, note in rows
     ]
     lines += [f"{c.title}: {c.message}" for c in result.checks if c.outcome == "passed" and c.message]

@@ -35,6 +35,11 @@ def clip(text: str, limit: int) -> str:
     return text if len(text) <= limit else f"{text[:limit]}..."
 
 
+def encodable(text: str) -> str:
+    """A Python string may hold lone surrogates, which no file can."""
+    return text.encode(errors="backslashreplace").decode()
+
+
 def show_call(name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> str:
     if not name.isidentifier():  # a command line
         return name

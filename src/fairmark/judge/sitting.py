@@ -12,7 +12,7 @@ from ..results.record import CheckResult, Outcome, Result, TaskResult, rounded
 from .marking import Marking
 from .plan import Check
 from .setting import Setting
-from .showing import clip, show_call
+from .showing import clip, encodable, show_call
 from .student import Student
 from .submission import Submission
 from .verdicts import Stop, StudentError
@@ -49,7 +49,7 @@ class Sitting:
         self.student = None
 
     def record(self, check: Check, error: BaseException | None) -> CheckResult:
-        """Note how one case of a check went. The check's record is that of its first case to go wrong."""
+        """Note how one case of a check went. The check's record is that of its worst case."""
         line = self.student and self.student.line
         error = (line and line.stopped) or error
         for reason in self.marking.reviews:
@@ -60,7 +60,7 @@ class Sitting:
         else:
             self.cases_passed[check.id] = self.cases_passed.get(check.id, 0) + 1
             if self.marking.share < 1:
-                record.message, record.hint = self.marking.reason, self.marking.hint or check.hint
+                record.message, record.hint = encodable(self.marking.reason), self.marking.hint or check.hint
         share = Fraction(0) if error is not None else self.marking.share
         if check.id not in self.records or share < self.shares[check.id]:
             record.marks = None if record.outcome == "error" else float(share * check.max_marks)
@@ -87,9 +87,11 @@ class Sitting:
             record.output = line.output.replace(f"{submission.work}/", "")
             for raised in line.errors:
                 submission.note_missing(raised)
+        for name in ("message", "hint", "where", "tried", "output"):
+            setattr(record, name, encodable(getattr(record, name)))
 
     def result(self, student: str, checks: Iterable[Check], reveal: bool) -> Result:
-        """The marks of `checks`, which must be whole tasks. A check that did not run to its end earns none."""
+        """The marks of `checks`. One that did not run to its end earns none."""
         records = []
         earned: dict[str, Fraction | None] = {}
         for check in checks:

@@ -8,6 +8,7 @@ from pathlib import Path
 from .hosts import ForkedHost, Host, SpawnedHost
 from .line import Line
 from .setting import Setting
+from .showing import encodable
 from .verdicts import Place, Stop, StudentError, missing_resource
 
 
@@ -29,7 +30,7 @@ class Submission:
             self.review(f"{', '.join(missing)} is missing{others}.")
 
     def review(self, reason: str) -> None:
-        if reason not in self.reviews:
+        if (reason := encodable(reason)) not in self.reviews:
             self.reviews.append(reason)
 
     def require(self, name: str) -> None:
@@ -56,7 +57,7 @@ class Submission:
                 raise
             self.review(f"A worker could not be started after the imports ({error.names[0]}).")
             raise Stop("crashed", "Importing your code left Python unable to run the checks.") from None
-        host.worker = worker if type(worker) is int else host.pid
+        host.worker = worker if type(worker) is int and worker in host.meter.members() else host.pid
         return Line(host, channel)
 
     def close_line(self, line: Line) -> None:

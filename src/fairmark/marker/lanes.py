@@ -111,7 +111,7 @@ class Judge:
                     if sitting.shares.get(check.id, 1):
                         # With the session as the next item, its fixtures last from one job to the next.
                         item.ihook.pytest_runtest_protocol(item=item, nextitem=item.session)
-                if job.stop_at_loss and sitting.shares[check.id] < 1:
+                if job.stop_at_loss and check.max_marks and sitting.shares[check.id] < 1:
                     break
         finally:
             sitting.submission.close()

@@ -5,7 +5,6 @@ import builtins
 import contextlib
 import gc
 import os
-import random
 import selectors
 import subprocess
 import sys
@@ -15,6 +14,7 @@ import traceback
 from types import ModuleType
 from typing import NoReturn
 
+from . import seeding
 from .standins import modules_in
 from .streams import MAX_OUTPUT
 
@@ -28,12 +28,10 @@ def spawn(argv: list[str], stdin: bytes) -> tuple[int, bytes, bytes]:
 
 def fork(argv: list[str], stdin: bytes) -> tuple[int, bytes, bytes]:
     (out, out_end), (err, err_end) = os.pipe(), os.pipe()
-    state = random.getstate()
     with tempfile.TemporaryFile() as typed:
         typed.write(stdin)
         typed.seek(0)
-        if (pid := os.fork()) == 0:
-            random.setstate(state)
+        if (pid := seeding.fork()) == 0:
             _become(argv, [typed.fileno(), out_end, err_end])
     os.close(out_end)
     os.close(err_end)

@@ -8,7 +8,6 @@ import marshal
 import mmap
 import operator
 import os
-import random
 import socket
 import sys
 import tempfile
@@ -20,7 +19,7 @@ from typing import Any
 
 from ..wire import codec
 from ..wire.channel import Channel
-from . import programs, standins
+from . import programs, seeding, standins
 from .folder import Folder
 from .streams import Capture
 
@@ -142,34 +141,20 @@ class _Held:
         self.value = value
 
 
-def seed_libraries() -> None:
-    """Make unseeded code repeatable, so that marking twice gives the same marks."""
-    random.seed(0)
-    if numpy_random := sys.modules.get("numpy.random"):
-        numpy_random.seed(0)
-        numpy_random.bit_generator.randbits = random.Random(0).getrandbits  # feeds default_rng()
-    if torch := sys.modules.get("torch"):
-        torch.default_generator.manual_seed(0)
-
-
 def serve_submission(connection: socket.socket, root: str, link_data: bool) -> None:
     """Import a submission once, then fork a fresh worker for each check."""
     server = Server(Folder(root, link_data), programs.fork)
-    state: Any = None
 
     def fork_worker() -> int:
-        nonlocal state
-        state = state or random.getstate()
         _, (descriptor,), _, _ = socket.recv_fds(passing, 1, 1)
         with contextlib.suppress(ChildProcessError):
             while True:
                 os.wait()
         server.folder.restore()
-        if (pid := os.fork()) == 0:
+        if (pid := seeding.fork()) == 0:
             try:
                 os.close(connection.detach())
                 passing.close()
-                random.setstate(state)  # Python reseeds it at every fork
                 server.serve(Channel.over(socket.socket(fileno=descriptor)))
             finally:
                 os._exit(0)
@@ -183,19 +168,10 @@ def serve_submission(connection: socket.socket, root: str, link_data: bool) -> N
 
 
 def serve_one_check(root: str) -> None:
-    """The worker on systems without a safe fork: a new interpreter, spoken to through its standard streams."""
+    """The worker on systems without a safe fork: a new interpreter, asked through its standard streams."""
     channel = Channel(os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb"))
     with Path(os.devnull).open("r+b") as nothing:
         for descriptor in (0, 1, 2):
             os.dup2(nothing.fileno(), descriptor)
-    server = Server(Folder(root, link_data=False), programs.spawn)
-
-    def import_and_seed(name: str) -> ModuleType:
-        fresh = name not in sys.modules
-        module = server.import_module(name)
-        if fresh:
-            seed_libraries()
-        return module
-
-    server.operations["import"] = import_and_seed
-    server.serve(channel)
+    seeding.install()
+    Server(Folder(root, link_data=False), programs.spawn).serve(channel)

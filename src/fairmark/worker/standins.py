@@ -3,8 +3,11 @@
 import importlib
 import inspect
 import sys
+from itertools import takewhile
 from types import ModuleType
 from typing import Any
+
+PRELOADED = "fairmark_preloaded"
 
 
 class Stub:
@@ -19,8 +22,14 @@ class Stub:
         return self.answers[min(len(self.calls), len(self.answers)) - 1]
 
 
+def mark_preloaded() -> None:
+    sys.modules[PRELOADED] = ModuleType(PRELOADED)
+
+
 def modules_in(folder: str) -> list[ModuleType]:
-    modules = (module for module in list(sys.modules.values()) if type(module) is ModuleType)
+    # Even to look at the thousands that came before the mark would copy the pages that they lie in.
+    names = list(takewhile(PRELOADED.__ne__, reversed(sys.modules)))
+    modules = (module for module in map(sys.modules.get, names) if type(module) is ModuleType)
     return [module for module in modules if (vars(module).get("__file__") or "").startswith(folder)]
 
 

@@ -22,11 +22,11 @@ ALLOWED = """
     futex futex_waitv sched_yield sched_getaffinity sched_getparam sched_getscheduler
     sched_get_priority_min sched_get_priority_max getcpu getpriority
     rt_sigprocmask rt_sigreturn rt_sigsuspend rt_sigtimedwait rt_sigpending sigaltstack restart_syscall
-    pause alarm setitimer getitimer nanosleep clock_nanosleep clock_gettime clock_getres gettimeofday time times
+    pause alarm setitimer getitimer nanosleep clock_nanosleep clock_gettime clock_getres gettimeofday
     poll ppoll select pselect6 epoll_create epoll_create1 epoll_ctl epoll_wait epoll_pwait epoll_pwait2
     sendto recvfrom sendmsg recvmsg shutdown getsockname getpeername getsockopt
     getpid getppid gettid getpgrp getuid geteuid getgid getegid getgroups getresuid getresgid
-    getrlimit getrusage getrandom uname sysinfo
+    getrlimit getrusage getrandom time times uname sysinfo
 """
 
 # Landlock does not cover a file's mode, owner or times, and a new session would escape the job's process

@@ -5,6 +5,7 @@ folder when the job's lifeline closes, which happens however the judge ends.
 """
 
 import contextlib
+import ctypes
 import faulthandler
 import gc
 import importlib
@@ -21,7 +22,7 @@ import tempfile
 from pathlib import Path
 from typing import Any, NoReturn
 
-from . import sandbox, serve
+from . import parallel, sandbox, seeding, serve, standins
 
 
 def main(descriptor: str) -> None:
@@ -51,11 +52,13 @@ def _warm_up(plan: dict[str, Any], root: str) -> sandbox.Sandbox:
     os.chdir(root)
     os.environ.update(HOME=root, TMPDIR=root)
     gc.disable()  # imports make little garbage, and collecting it would be a tenth of their cost
+    parallel.install()
+    seeding.install()
     for name in plan["preload"]:
         importlib.import_module(name)
     exec(plan["warm_up"], {})
-    serve.seed_libraries()
     sys.dont_write_bytecode = True
+    standins.mark_preloaded()
     confinement = sandbox.Sandbox(plan["isolation"], plan["readable"], plan["secrets"])
     sandbox.adopt_orphans()
     gc.freeze()  # or a worker's first collection would copy every page that it shares
@@ -63,10 +66,22 @@ def _warm_up(plan: dict[str, Any], root: str) -> sandbox.Sandbox:
     return confinement
 
 
+def _use_huge_pages() -> None:
+    """A fork copies one entry for each page, so pages of 2 MB halve its cost. A kernel may decline."""
+    assert sandbox.LIBC is not None
+    madv_collapse = 25
+    for mapping in Path("/proc/self/maps").read_text().splitlines():
+        span, permissions, _, _, _, *name = mapping.split()
+        start, end = (int(address, 16) for address in span.split("-"))
+        if permissions == "rw-p" and name in ([], ["[heap]"]) and end - start >= 2 << 20:
+            sandbox.LIBC.madvise(ctypes.c_void_p(start), ctypes.c_size_t(end - start), madv_collapse)
+
+
 def _fork_on_request(
     control: socket.socket, root: str, confinement: sandbox.Sandbox, limits: dict[str, float]
 ) -> None:
     jobs: dict[int, tuple[int, str]] = {}
+    started = 0
     poller = select.poll()
     poller.register(control, select.POLLIN)
     try:
@@ -81,8 +96,10 @@ def _fork_on_request(
                 if not descriptors:
                     return
                 lifeline, connection, notes = descriptors
+                if (started := started + 1) == 3:  # it takes a few submissions to pay for itself
+                    _use_huge_pages()
                 folder = tempfile.mkdtemp(dir=root)
-                if (pid := os.fork()) == 0:
+                if (pid := seeding.fork()) == 0:
                     for inherited in (control.detach(), *jobs):
                         os.close(inherited)
                     _become_job(folder, lifeline, connection, notes, confinement, limits)

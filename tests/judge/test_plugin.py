@@ -1,0 +1,45 @@
+"""`pytest graders/`, run as a user runs it."""
+
+import pytest
+
+from .tools import with_body
+
+
+@pytest.fixture
+def run(pytester, own_tally, monkeypatch):
+    monkeypatch.chdir(own_tally.course.root)
+    return pytester.runpytest_subprocess
+
+
+def test_the_reference_gets_a_table_of_full_marks(run):
+    result = run("graders/")
+    result.assert_outcomes(passed=8)
+    result.stdout.fnmatch_lines(
+        ["*marks: tally, on the data set sample*", "1 *Count words* 3 / 3 *", "Total* 10 / 10*"]
+    )
+
+
+def test_another_submission_is_marked_and_its_text_stays_text(run, solved, tmp_path):
+    (folder := tmp_path / "sample").mkdir()
+    for name, text in with_body(solved, "raise ValueError('\\x1b[2J')").items():
+        (folder / name).write_bytes(text)
+    result = run("graders/", "--submission", folder)
+    result.assert_outcomes(passed=6, failed=2)
+    result.stdout.fnmatch_lines(["Tried: count_words('A cat a')", "Total* 7 / 10*"])
+    assert "\x1b" not in result.stdout.str()
+
+
+@pytest.mark.parametrize(
+    "choice",
+    [("graders", "-k", "normalise_unseen"), ("graders/tally/hidden/test_unseen.py::test_normalise_unseen",)],
+)
+def test_one_check_keeps_its_marks_and_prerequisite(run, choice):
+    result = run(*choice)
+    result.assert_outcomes(passed=2)
+    result.stdout.fnmatch_lines(["Total* 3 / 3*", "Not run: unselected checks, worth 7 more marks."])
+
+
+def test_a_wrong_folder_is_one_line(run):
+    result = run("graders", "--submission", "absent")
+    assert result.ret == pytest.ExitCode.USAGE_ERROR
+    result.stderr.fnmatch_lines(["ERROR: --submission absent: there is no such folder"])
