@@ -1,0 +1,116 @@
+"""What the class report says about a class. A student is known here by their row in its table."""
+
+import math
+import re
+import statistics
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from ..results.record import CheckResult, Result
+
+MOST_BINS = 12
+
+
+@dataclass
+class Bin:
+    """Totals from `low` up to `high`, which only the last bin includes."""
+
+    low: float
+    high: float
+    rows: list[int] = field(default_factory=list)
+
+
+@dataclass
+class CheckRate:
+    check: CheckResult
+    passed: int = 0
+    short: list[int] = field(default_factory=list)  # the rows of those who did not earn it all
+
+    @property
+    def rate(self) -> float:
+        return self.passed / (self.passed + len(self.short))
+
+
+@dataclass
+class Cause:
+    check: CheckResult  # of one student, as an example
+    exception: str
+    rows: list[int] = field(default_factory=list)
+    messages: Counter[str] = field(default_factory=Counter)
+
+    @property
+    def example(self) -> str:
+        """The commonest message, unless it says no more than the outcome does."""
+        return "" if self.check.outcome == "not_attempted" else self.messages.most_common(1)[0][0]
+
+
+def is_short(check: CheckResult) -> bool:
+    """Whether a check earned less than it could. A pass may be worth only a part."""
+    return check.outcome != "passed" or (check.marks or 0) < check.max_marks
+
+
+def distribution(totals: dict[int, float], most: float) -> list[Bin]:
+    """Bins of a round width, from 0 to the maximum."""
+    top = max(most, *totals.values(), 0.01)
+    widths = (step * 10**power for power in range(10) for step in (1, 2, 5))  # in hundredths, so exact
+    width = next(width for width in widths if width * MOST_BINS >= top * 100)
+    bins = [Bin(n * width / 100, (n + 1) * width / 100) for n in range(math.ceil(round(top * 100) / width))]
+    bins[-1].high = top
+    for row, total in totals.items():
+        bins[min(round(total * 100) // width, len(bins) - 1)].rows.append(row)
+    return bins
+
+
+def pass_rates(results: dict[int, Result]) -> dict[str, list[CheckRate]]:
+    """By task. A check that went wrong is our fault, and counts neither way."""
+    rates: dict[str, dict[str, CheckRate]] = defaultdict(dict)
+    for row, result in results.items():
+        for check in result.checks:
+            if check.outcome == "error":
+                continue
+            if check.id not in rates[check.task]:
+                rates[check.task][check.id] = CheckRate(check)
+            rate = rates[check.task][check.id]
+            if is_short(check):
+                rate.short.append(row)
+            else:
+                rate.passed += 1
+    return {task: list(checks.values()) for task, checks in rates.items()}
+
+
+def task_means(results: dict[int, Result]) -> dict[str, float]:
+    marks = defaultdict(list)
+    for result in results.values():
+        for task in result.tasks:
+            if task.marks is not None:
+                marks[task.id].append(task.marks)
+    return {task: statistics.fmean(each) for task, each in marks.items()}
+
+
+def causes(results: dict[int, Result]) -> list[Cause]:
+    """Group the first thing that went wrong in each student's each task. The commonest comes first."""
+    groups: dict[tuple[str, ...], Cause] = {}
+    for row, result in results.items():
+        for check in _first_failures(result.checks):
+            raised = re.search(r"\b[A-Z]\w{0,60}(?:Error|Exception)\b", check.message[:300])
+            exception = raised[0] if raised else ""
+            which = "" if check.outcome == "not_attempted" else check.id
+            key = (check.task, which, check.outcome, exception, check.hint)
+            if key not in groups:
+                groups[key] = Cause(check, exception)
+            groups[key].rows.append(row)
+            groups[key].messages[check.message] += 1
+    return sorted(groups.values(), key=lambda cause: -len(cause.rows))
+
+
+def _first_failures(checks: Sequence[CheckResult]) -> list[CheckResult]:
+    """One for each task, but one in all for a fault that spoils several, such as a syntax error."""
+    by_task: dict[str, CheckResult] = {}
+    for check in sorted(checks, key=lambda check: check.hidden):  # a public check says more
+        if is_short(check) and check.outcome not in ("blocked", "error"):
+            by_task.setdefault(check.task, check)
+    by_fault: dict[tuple[str, ...], CheckResult] = {}
+    for check in by_task.values():
+        by_fault.setdefault((check.message, check.where) if check.where else (check.task,), check)
+    return list(by_fault.values())
