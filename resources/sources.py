@@ -86,8 +86,10 @@ class Sources(Shelf):
         """For each width, the file or archive that has it, and its name in there."""
         paths = self.look_for(rf"glove.*(\.txt{COMPRESSED}?|{ARCHIVE})")
         paths = [path for path in paths if path.is_file()] or [self.fetch("glove.6B.zip", DOWNLOADS["glove"])]
+        paths = [path for path in paths if ".6b" in path.name.lower()] or paths  # the handouts' set
         files: dict[int, tuple[Path, str]] = {}
-        for path in sorted(paths, key=lambda path: ".6b" not in path.name.lower()):  # the handouts' set first
+        # Further down there may be a skeleton, whose GloVe files are cut down or synthetic.
+        for path in (path for path in paths if path.parent == paths[0].parent):
             with reading(path):
                 for member, _ in members(path):
                     if match := re.fullmatch(GLOVE_FILE, member.rpartition("/")[2], re.IGNORECASE):

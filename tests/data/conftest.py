@@ -1,8 +1,36 @@
+import io
+import tarfile
 import textwrap
+import zipfile
 
 import pytest
 
 from fairmark.course.layout import Course
+
+
+def zipped(files):
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return packed.getvalue()
+
+
+def tarred(files, compression="gz"):
+    packed = io.BytesIO()
+    with tarfile.open(fileobj=packed, mode=f"w:{compression}") as archive:
+        for name, text in files.items():
+            entry = tarfile.TarInfo(name)
+            entry.size = len(text.encode())
+            archive.addfile(entry, io.BytesIO(text.encode()))
+    return packed.getvalue()
+
+
+@pytest.fixture
+def downloads(tmp_path):
+    """An empty folder for --from."""
+    (tmp_path / "downloads").mkdir()
+    return tmp_path / "downloads"
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-"""A course and one assignment's data in one zip, for marking on a machine that shares no disk with this one."""
+"""A course and one assignment's data in one zip, for a machine that shares no disk with this one."""
 
 import zipfile
 from pathlib import Path

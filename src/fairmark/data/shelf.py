@@ -46,6 +46,7 @@ class Shelf:
         self.folder = None if folder is None else Path(folder)
         self.download = download or folder is None
         self.found: list[str] = []  # a line for each source that was read, for the user
+        self._failures: dict[Download, str] = {}  # so that each assignment does not try a download again
 
     def look_for(self, pattern: str) -> list[Path]:
         """What has a name that matches, in any letter case: nearest first, and files before folders."""
@@ -69,22 +70,27 @@ class Shelf:
         if download is None or not self.download:
             where = f"{self.folder} has no {what}" if self.folder else f"--from must supply {what}"
             raise MissingSource(where + ("; add it, or pass --download" if download else ""))
-        import pooch
-
-        pooch.get_logger().setLevel("WARNING")
-        folder = user_cache_path("fairmark") / "downloads"
         name = download.url.rpartition("/")[2]
-        try:
-            checksum = f"sha256:{download.sha256}"
-            return Path(pooch.retrieve(download.url, checksum, name, folder, progressbar=sys.stderr.isatty()))
-        except ValueError:
-            problem = f"{download.url} does not match its checksum, so it was discarded"
-        except OSError as error:
-            problem = f"could not download {download.url} ({error.strerror or error})"
-        raise UserError(f"{problem}; get {name} another way and pass its folder as --from")
+        if download not in self._failures:
+            try:
+                return _retrieve(download, name)
+            except OSError as error:
+                self._failures[download] = f"could not download {download.url} ({error.strerror or error})"
+            except ValueError:
+                self._failures[download] = f"{download.url} does not match its checksum, so it was discarded"
+        raise UserError(f"{self._failures[download]}; get {name} another way and pass its folder as --from")
 
     def write_nltk_data(self, out: Path) -> None:
         """Fill `out` with the NLTK packages that students' code loads, if the course has any."""
+
+
+def _retrieve(download: Download, name: str) -> Path:
+    import pooch
+
+    pooch.get_logger().setLevel("WARNING")
+    folder = user_cache_path("fairmark") / "downloads"
+    checksum = f"sha256:{download.sha256}"
+    return Path(pooch.retrieve(download.url, checksum, name, folder, progressbar=sys.stderr.isatty()))
 
 
 def members(path: Path) -> Iterator[tuple[str, IO[bytes]]]:
@@ -106,11 +112,15 @@ def _all_members(path: Path) -> Iterator[tuple[str, IO[bytes]]]:
                 if not info.is_dir():
                     with archive.open(info) as member:
                         yield info.filename.replace("\\", "/"), member
-    elif re.search(ARCHIVE + "$", path.name, re.IGNORECASE):
+    elif re.search(ARCHIVE + "$", _COPY_NUMBER.sub("", path.name), re.IGNORECASE):
         with tarfile.open(path) as tarball:
             for entry in tarball:
                 if entry.isfile() and (content := tarball.extractfile(entry)):
                     yield entry.name, content
+            # tarfile stops quietly at a missing or damaged header, and before a checksum of the whole.
+            rest = tarball.fileobj.read(1 << 20)
+            if rest.strip(b"\0") or tarball.fileobj.tell() < tarball.offset + tarfile.BLOCKSIZE:
+                raise EOFError("the archive does not end as it should")
     else:
         opener = _OPENERS.get(path.suffix.lower())
         with (opener or open)(path, "rb") as file:
