@@ -69,6 +69,7 @@ class Feedback:
     notices: list[str]
     tasks: list[TaskFeedback]
     manual: list[ManualFeedback]
+    comment: str
     repairs: list[str]
 
     def page(self) -> bytes:
@@ -76,8 +77,8 @@ class Feedback:
 
 
 def feedback_for(book: Gradebook, grade: Grade) -> Feedback:
-    checks = defaultdict(list)
-    for check in grade.result.checks:
+    result, checks = grade.result, defaultdict(list)
+    for check in result.checks:
         checks[check.task].append(check)
     manual = grade.manual if book.manual_in_play and grade.status != "missing" else []
     return Feedback(
@@ -92,8 +93,9 @@ def feedback_for(book: Gradebook, grade: Grade) -> Feedback:
         penalty=grade.penalty,
         overridden=grade.override is not None,
         notices=_notices(book, grade),
-        tasks=[_task(task, checks[task.id]) for task in grade.result.tasks if checks[task.id]],
+        tasks=[_task(task, checks[task.id]) for task in result.tasks if checks[task.id]],
         manual=[ManualFeedback(f"{m.id}. {m.title}", m.marks, m.max_marks, m.comment) for m in manual],
+        comment=grade.comment,
         repairs=list(grade.repairs),
     )
 

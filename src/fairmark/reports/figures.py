@@ -2,7 +2,6 @@
 
 import math
 import re
-import statistics
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -62,50 +61,51 @@ def distribution(totals: dict[int, float], most: float) -> list[Bin]:
     return bins
 
 
-def pass_rates(results: dict[int, Result]) -> dict[str, list[CheckRate]]:
-    """By task. A check that went wrong is our fault, and counts neither way."""
-    rates: dict[str, dict[str, CheckRate]] = defaultdict(dict)
-    for row, result in results.items():
+class CheckFigures:
+    """Pass rates and causes of failure, gathered a result at a time so that none need be kept."""
+
+    def __init__(self) -> None:
+        self.students = 0
+        self.unconfined = False
+        self.rates: dict[str, dict[str, CheckRate]] = defaultdict(dict)  # by task, then by check
+        self._causes: dict[tuple[str, ...], Cause] = {}
+
+    def add(self, row: int, result: Result) -> None:
+        self.students += bool(result.checks)
+        self.unconfined |= bool(result.checks) and result.isolation == "none"
         for check in result.checks:
-            if check.outcome == "error":
-                continue
-            if check.id not in rates[check.task]:
-                rates[check.task][check.id] = CheckRate(check)
-            rate = rates[check.task][check.id]
-            if is_short(check):
-                rate.short.append(row)
-            else:
-                rate.passed += 1
-    return {task: list(checks.values()) for task, checks in rates.items()}
-
-
-def task_means(results: dict[int, Result]) -> dict[str, float]:
-    marks = defaultdict(list)
-    for result in results.values():
-        for task in result.tasks:
-            if task.marks is not None:
-                marks[task.id].append(task.marks)
-    return {task: statistics.fmean(each) for task, each in marks.items()}
-
-
-def causes(results: dict[int, Result]) -> list[Cause]:
-    """Group the first thing that went wrong in each student's each task. The commonest comes first."""
-    groups: dict[tuple[str, ...], Cause] = {}
-    for row, result in results.items():
+            if check.outcome != "error":  # our fault, which counts neither way
+                self._count(row, check)
         for check in _first_failures(result.checks):
-            raised = re.search(r"\b[A-Z]\w{0,60}(?:Error|Exception)\b", check.message[:300])
-            exception = raised[0] if raised else ""
-            which = "" if check.outcome == "not_attempted" else check.id
-            key = (check.task, which, check.outcome, exception, check.hint)
-            if key not in groups:
-                groups[key] = Cause(check, exception)
-            groups[key].rows.append(row)
-            groups[key].messages[check.message] += 1
-    return sorted(groups.values(), key=lambda cause: -len(cause.rows))
+            self._group(row, check)
+
+    @property
+    def causes(self) -> list[Cause]:
+        """The commonest first."""
+        return sorted(self._causes.values(), key=lambda cause: -len(cause.rows))
+
+    def _count(self, row: int, check: CheckResult) -> None:
+        rates = self.rates[check.task]
+        if check.id not in rates:
+            rates[check.id] = CheckRate(check)
+        if is_short(check):
+            rates[check.id].short.append(row)
+        else:
+            rates[check.id].passed += 1
+
+    def _group(self, row: int, check: CheckResult) -> None:
+        raised = re.search(r"\b[A-Z]\w{0,60}(?:Error|Exception)\b", check.message[:300])
+        exception = raised[0] if raised else ""
+        which = "" if check.outcome == "not_attempted" else check.id
+        key = (check.task, which, check.outcome, exception, check.hint)
+        if key not in self._causes:
+            self._causes[key] = Cause(check, exception)
+        self._causes[key].rows.append(row)
+        self._causes[key].messages[check.message[:300]] += 1
 
 
 def _first_failures(checks: Sequence[CheckResult]) -> list[CheckResult]:
-    """One for each task, but one in all for a fault that spoils several, such as a syntax error."""
+    """The first in each task, but one in all for a fault that spoils several, such as a syntax error."""
     by_task: dict[str, CheckResult] = {}
     for check in sorted(checks, key=lambda check: check.hidden):  # a public check says more
         if is_short(check) and check.outcome not in ("blocked", "error"):

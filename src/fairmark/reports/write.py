@@ -3,15 +3,14 @@
 from pathlib import Path
 
 from ..results.gradebook import Grade, Gradebook
-from ..results.store import write_atomically
+from ..results.store import REPORT, write_atomically
 from .feedback import feedback_for
 from .overview import class_report
 
 
 def write_feedback(out: Path, book: Gradebook, grade: Grade) -> None:
-    (out / "feedback").mkdir(exist_ok=True)
     write_atomically(out / "feedback" / f"{grade.stem}.html", feedback_for(book, grade).page())
 
 
 def write_report(out: Path, book: Gradebook) -> None:
-    write_atomically(out / "report.html", class_report(book))
+    write_atomically(out / REPORT, class_report(book))
