@@ -1,11 +1,29 @@
+import json
+import os
+from pathlib import Path
+
 import pytest
 
 from fairmark.authoring.verify import Options, Verification
 from fairmark.course.layout import Course
 
 
+def record_marks(verification, path):
+    """For tox, which compares them across Pythons."""
+    name, trials = verification.assignment.name, verification.trials
+    marks = {
+        f"{name} {trials[number].name} {check.id}": (check.outcome, check.marks)
+        for number, result in verification.results.items()
+        for check in result.checks
+    }
+    path.write_text(json.dumps(marks))
+
+
 @pytest.mark.parametrize("name", Course.bundled().names())
 def test_everything_but_the_mutants_holds(name):
-    findings = list(Verification(Course.bundled().assignment(name), Options(mutants=False)).findings())
+    verification = Verification(Course.bundled().assignment(name), Options(mutants=False))
+    findings = list(verification.findings())
+    if folder := os.environ.get("FAIRMARK_RECORD_MARKS"):
+        record_marks(verification, Path(folder, f"marks-{name}.json"))
     assert [finding for finding in findings if not finding.ok] == []
     assert {"wrong", "right", "blank"} <= {finding.group for finding in findings}
