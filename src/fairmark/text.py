@@ -10,3 +10,8 @@ _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u20
 def printable(text: str) -> str:
     """Spell out, as Python escapes, the characters that would act on a display or break an encoder."""
     return _UNPRINTABLE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+
+
+def one_line(text: str) -> str:
+    """As `printable`, for a line of a terminal, where a newline in a name could pass for a line of ours."""
+    return printable(text).replace("\n", "\\n")
