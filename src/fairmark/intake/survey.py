@@ -1,0 +1,134 @@
+"""Finding, in one submission's folders and archives, the files that could matter."""
+
+import re
+from collections import deque
+from dataclasses import dataclass
+from fnmatch import fnmatch
+
+from ..course.rubric import Rubric
+from ..judge.code import NOT_CODE
+from . import limits
+from .archives import Unpacker, is_archive
+from .limits import Refused
+from .tree import Node
+
+Folder = tuple[str, ...]
+
+_COPY = r"-[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|-\d+| ?\(\d+\)|(?: -)? copy(?: \d+)?| \d+"
+_COPY_MARKS = re.compile(rf"(?<=.)(?:{_COPY}){{1,3}}(?=\.\w+$)", re.I)
+_SECOND_SUFFIX = re.compile(r"\.py(\.py|\.txt)?$", re.I)
+_ENVIRONMENT = {"pyvenv.cfg", "conda-meta"}
+_SKIPPED = (NOT_CODE | {"nltk_data"}) - {"checks"}
+
+
+def original(name: str) -> str:
+    """The name before an LMS, a browser or an editor marked it as a copy: `a-1.py`, `a (2).py`, `a.py.txt`."""
+    return _COPY_MARKS.sub("", _SECOND_SUFFIX.sub(".py", name))
+
+
+@dataclass(slots=True)
+class Found:
+    folder: Folder  # an archive counts as a folder
+    node: Node
+    order: int  # of the upload that it came in
+
+    @property
+    def path(self) -> str:
+        return "/".join((*self.folder, self.node.name))
+
+
+class Survey:
+    """Walks the folders first and the archives after, so that it knows when an archive is not needed."""
+
+    def __init__(self, rubric: Rubric) -> None:
+        self.rubric = rubric
+        self.unpacker = Unpacker(self._is_wanted)
+        self.copies: dict[str, list[Found]] = {name: [] for name in rubric.student_files}
+        self.others: list[Found] = []
+        self.plans: list[Found] = []
+        self.links: list[str] = []
+        self.opened: list[str] = []
+        self.unopened: list[tuple[str, str]] = []  # with the reason
+        self._asked = {name.casefold(): name for name in rubric.student_files}
+        self._known = {*rubric.student_files, *rubric.provided}
+        self._archives: deque[tuple[Found, int]] = deque()
+        self._entries = limits.count(limits.ENTRIES, "files and folders")
+
+    def asked_as(self, name: str) -> str | None:
+        """The rubric's name for a file, if it is one that students hand in."""
+        if name in self._known:
+            return name if name in self.copies else None
+        return self._asked.get(name.casefold()) or self._asked.get(original(name).casefold())
+
+    def is_report(self, name: str) -> bool:
+        return bool(self.rubric.report) and _matches(name, self.rubric.report)
+
+    def is_extra(self, name: str) -> bool:
+        return any(_matches(name, pattern) for pattern in self.rubric.extras)
+
+    def run(self, top: Node) -> None:
+        self._walk(top, (), 0, 0)
+        allowance = limits.count(limits.ARCHIVES, "archives")
+        while self._archives:
+            found, nesting = self._archives.popleft()
+            try:
+                if found.node.size > limits.SPARE_ARCHIVE_BYTES and self._has_everything():
+                    raise Refused("it is large, and all that was asked for is outside it")
+                if nesting >= limits.NESTING:
+                    raise Refused(f"it is past the limit of {limits.NESTING} archives inside one another")
+                allowance.spend(1)
+                inside = self.unpacker.unpack(found.node)
+            except Refused as why:
+                self.unopened.append((found.path, str(why)))
+            else:
+                self.opened.append(found.path)
+                self._walk(inside, (*found.folder, found.node.name), nesting + 1, found.order)
+
+    def _has_everything(self) -> bool:
+        has_report = not self.rubric.report or any(self.is_report(each.node.name) for each in self.others)
+        return has_report and all(self.copies.values())
+
+    def _matters(self, name: str) -> bool:
+        is_python = bool(_SECOND_SUFFIX.search(name)) or name.endswith(".ipynb")
+        return is_python or self.is_extra(name) or self.is_report(name)
+
+    def _is_wanted(self, path: list[str]) -> bool:
+        *folders, name = path
+        if any(folder in _SKIPPED or folder.startswith(".") for folder in folders):
+            return False
+        named = name == "plan.json" or self.asked_as(name)
+        return bool(named or self._matters(name) or is_archive(Node(name, "file")))
+
+    def _walk(self, parent: Node, folder: Folder, nesting: int, order: int) -> None:
+        if len(folder) > limits.DEPTH:
+            raise Refused(f"it is past the limit of {limits.DEPTH} folders inside one another")
+        nodes = parent.visible()
+        self._entries.spend(len(nodes))
+        if any(node.name in _ENVIRONMENT for node in nodes):
+            if not any(self.asked_as(node.name) for node in nodes):
+                return
+            nodes = [n for n in nodes if n.name.lower() not in ("bin", "lib", "lib64", "scripts", "share")]
+        for node in nodes:
+            found = Found(folder, node, node.order or order)
+            if node.kind == "link":
+                self.links.append(found.path)
+            elif node.kind == "folder":
+                self._enter(found, nesting)
+            elif name := self.asked_as(node.name):
+                self.copies[name].append(found)
+            elif is_archive(node):
+                self._archives.append((found, nesting))
+            elif self._matters(node.name):
+                self.others.append(found)
+
+    def _enter(self, found: Found, nesting: int) -> None:
+        node = found.node
+        if node.name == "checks":
+            plans = (each for each in node.visible() if each.name == "plan.json" and each.kind == "file")
+            self.plans += [Found(found.folder, each, found.order) for each in plans]
+        elif node.name not in _SKIPPED:
+            self._walk(node, (*found.folder, node.name), nesting, found.order)
+
+
+def _matches(name: str, pattern: str) -> bool:
+    return fnmatch(name.lower(), pattern.lower()) or fnmatch(original(name).lower(), pattern.lower())
