@@ -1,6 +1,7 @@
 """One submission's worth of work. It carries its files, so it needs no shared disk."""
 
 import platform
+import re
 from functools import cache
 
 import msgspec
@@ -20,19 +21,19 @@ class Job(msgspec.Struct, kw_only=True):
     cpu_share: float = 1.0  # scales each check's CPU cap
 
 
-def pins() -> dict[str, str]:
-    """The versions of the libraries that marks depend on."""
-    text = Course.bundled().requirements.read_text().partition("# Instructors only")[0]
-    return dict(line.split("==") for line in text.splitlines() if "==" in line)
+def pins(course: Course | None = None) -> dict[str, str]:
+    """The libraries that marks depend on, each with its pinned version or ""."""
+    text = (course or Course.bundled()).requirements.read_text("utf-8-sig").partition("# Instructors only")[0]
+    return dict(re.findall(r"(?m)^(\w[\w.-]*)(?:\[.*?\])?(?: *== *([\w.]+))?", text))
 
 
 @cache
-def versions() -> dict[str, str]:
+def versions(course: Course | None = None) -> dict[str, str]:
     """Of Python, fairmark and the pinned libraries, as installed. `2.1+cpu` counts as `2.1`."""
     from importlib import metadata
 
     found = {"python": platform.python_version()}
-    for name in ["fairmark", *pins()]:
+    for name in ["fairmark", *pins(course)]:
         try:
             found[name] = metadata.version(name).partition("+")[0]
         except metadata.PackageNotFoundError:

@@ -50,6 +50,7 @@ class Marker:
         if lacking := shortfall(isolation):
             raise UserError(lacking)
         self.rubric = load_rubric(assignment.rubric_file, data.real)
+        self.course = assignment.course
         self.idle: list[Connection] = []
         self.template = None
         with contextlib.ExitStack() as stack:
@@ -101,7 +102,7 @@ class Marker:
             raise UserError("pytest could not load the checks; `pytest graders/` shows why") from None
         if isinstance(answer, UserError):
             raise answer
-        return msgspec.structs.replace(answer, status="marked", reviews=[], versions=versions())
+        return msgspec.structs.replace(answer, status="marked", reviews=[], versions=versions(self.course))
 
     def blank(self, student: str) -> Result:
         """Every check with its worth, none of them run."""
@@ -141,7 +142,7 @@ class Marker:
         for lane in wait(list(busy)):
             job = busy.pop(lane)
             try:
-                results.append(msgspec.structs.replace(lane.recv(), versions=versions()))
+                results.append(msgspec.structs.replace(lane.recv(), versions=versions(self.course)))
                 self.idle.append(lane)
             except (EOFError, OSError):
                 lane.close()

@@ -1,0 +1,71 @@
+"""Mark one class with fairmark and with four other graders.
+
+python -m benchmarks.rivals [--count N] [--only GRADER]...
+"""
+
+import sys
+import sysconfig
+import tempfile
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from fairmark.course.layout import Course
+
+from ..classes import write_class
+from ..measure import CORES, measured, run, show
+from .graders import ALL, COURSE
+
+
+def install_rivals(environment: Path) -> Path:
+    """In an environment of their own, which sees this one's libraries, so that all five use the same."""
+    if not environment.exists():
+        run([sys.executable, "-m", "venv", environment])
+        libraries = Path(sysconfig.get_path("purelib", vars={"base": str(environment)}))
+        (libraries / "base.pth").write_text(sysconfig.get_path("purelib"))
+    run([environment / "bin/pip", "install", "-r", Path(__file__).with_name("requirements.txt")])
+    return environment.resolve() / "bin"
+
+
+def main(
+    count: Annotated[int, typer.Option(min=1, help="Submissions.")] = 100,
+    only: Annotated[list[str] | None, typer.Option(help="A grader to compare with. Default: all.")] = None,
+    environment: Annotated[Path, typer.Option(help="Where the others are installed.")] = Path(".venv-rivals"),
+) -> None:
+    if unknown := set(only or ()) - set(ALL):
+        raise typer.BadParameter(f"no grader {', '.join(unknown)}; choose from {', '.join(ALL)}")
+    tools = install_rivals(environment)
+    costs, marks = {}, {}
+    with tempfile.TemporaryDirectory() as scratch:
+        assignment = Course(COURSE.resolve()).assignment("ten_checks")
+        students = write_class(assignment, count, Path(scratch, "class"))
+        for name in dict.fromkeys(["fairmark", *(only or ALL)]):
+            (work := Path(scratch, name)).mkdir()
+            mark = ALL[name](tools, work, students)
+            with measured() as costs[name]:
+                marks[name] = mark()
+    ours = costs["fairmark"]
+    show(
+        f"{count} submissions on {CORES} cores",
+        ["Grader", "CPU s", "Wall s", "Peak MB", "CPU s each", "CPU / fairmark's", "Marks in all"],
+        [
+            (
+                name,
+                c.cpu,
+                c.wall,
+                round(c.peak_mb),
+                c.cpu / count,
+                c.cpu / ours.cpu,
+                sum(marks[name].values()),
+            )
+            for name, c in costs.items()
+        ],
+    )
+    if differing := [name for name in marks if marks[name] != marks["fairmark"]]:
+        sys.exit(f"The marks of {', '.join(differing)} differ from fairmark's.")
+    print("Each submission has the same mark from every grader.")
+
+
+if __name__ == "__main__":
+    typer.run(main)
