@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 import sysconfig
 import venv
@@ -65,8 +66,12 @@ def students_python(tmp_path):
     return tmp_path / "venv" / "bin" / "python"
 
 
-def test_a_student_needs_no_fairmark(with_data, write, solved, students_python):
+@pytest.mark.parametrize("unix", [True, False])
+def test_a_student_needs_no_fairmark(with_data, write, solved, students_python, unix):
     out = write()
+    if not unix:
+        site = sysconfig.get_path("purelib", "venv", {"base": students_python.parents[1]})
+        shutil.copy(Path(__file__).with_name("without_unix.py"), Path(site, "sitecustomize.py"))
 
     def python(*arguments):
         environment = {
@@ -77,6 +82,7 @@ def test_a_student_needs_no_fairmark(with_data, write, solved, students_python):
         )
 
     assert "No module named 'fairmark'" in python("-c", "import fairmark").stderr
+    assert (python("-c", "from os import fork").returncode == 0) == unix
     blank = python("-m", "pytest")
     assert blank.returncode == 1 and "5 failed" in blank.stdout, blank.stdout + blank.stderr
     assert "Not run: hidden checks" in blank.stdout
@@ -94,10 +100,10 @@ def test_only_listed_and_public_things_are_released(edit, write):
         new="# private\n[checks.top_unseen]\nweight = 3\n[checks.top_example]\nweight = 1\n",
     )
     out = write()
-    tops = ".fairmark README.md checks counts.py longest.py pytest.ini requirements.txt scaling.py words.py"
+    tops = "README.md checks counts.py longest.py pytest.ini requirements.txt scaling.py words.py"
     assert sorted(os.listdir(out)) == tops.split()
     text = "".join(
-        path.read_text() for path in out.rglob("*") if path.is_file() and ".fairmark" not in path.parts
+        path.read_text() for path in out.rglob("*") if path.is_file() and "runtime" not in path.parts
     )
     for secret in ("private", "unseen", "Full marks for saying", "keepdims", "SOLUTION", "{{", "libcst"):
         assert secret not in text

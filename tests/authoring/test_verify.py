@@ -105,6 +105,12 @@ def test_a_survivor_fails_until_it_is_recorded(edit, faults):
     assert "no mutant matches" in faults("counts.py:20")["counts.py"]
 
 
+def test_a_helper_that_only_the_reference_has_is_mutated(edit, faults):
+    edit("graders/tally/rubric.toml", "provided =", new='solution_only = ["mine.py"]\nprovided =')
+    edit("assignments/tally/mine.py", new="# BEGIN SOLUTION 2\nUNUSED = 1\n# END SOLUTION\n")
+    assert faults("mine.py:2") == {"mine.py:2": "survives task 2\n- UNUSED = 1\n+ UNUSED = 2"}
+
+
 def test_checks_that_look_at_one_item_only(edit, faults):
     edit(PUBLIC, '"A cat a"), {"a": 2, "cat": 1}', new='"A"), {"a": 1}')
     edit(HIDDEN, "unseen_words(rng) * 2", new="unseen_words(rng)[:1]")

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from ..course.layout import Assignment
 from .mutations import splices
 from .pieces import Piece
-from .sources import student_pieces
+from .sources import reference_pieces
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Mutant:
 
 
 def mutants_of(assignment: Assignment) -> list[Mutant]:
-    files = student_pieces(assignment)
+    files = reference_pieces(assignment)
     regions = [piece for pieces in files.values() for piece in pieces if piece.is_solution]
     task_ids = [task.id for task in assignment.rubric.tasks]
     owners = {}

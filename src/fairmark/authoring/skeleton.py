@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -24,7 +25,7 @@ RUNTIME = """
 """
 PYTEST_INI = """[pytest]
 testpaths = checks
-pythonpath = .fairmark
+pythonpath = checks/runtime
 addopts = -p fairmark.judge.plugin -q -rN
 """
 HOW_TO_CHECK = """
@@ -87,15 +88,17 @@ def build_skeleton(assignment: Assignment, data: DataSet, listing: Result, *, so
     data_files = files_under(data.public) | (
         files_under(data.nltk_data, "nltk_data/") if data.nltk_data else {}
     )
-    names = [*written, *own, *public, *data_files]
-    if len(set(names)) < len(names):
-        twice = next(name for name in names if names.count(name) > 1)
+    # Not in a dot-folder, which is lost when a folder's visible files are zipped, copied or uploaded.
+    runtime = {
+        f"checks/runtime/fairmark/{path.relative_to(PACKAGE).as_posix()}": path
+        for pattern in RUNTIME.split()
+        for path in PACKAGE.glob(pattern)
+    }
+    names = [*written, *own, *public, *data_files, *runtime]
+    if twice := next((name for name, count in Counter(names).items() if count > 1), None):
         raise UserError(f"two files would both be {twice} in the skeleton of {assignment.name}; rename one")
     written |= own | {name: path.read_bytes() for name, path in public.items()}
-    runtime = [path for pattern in RUNTIME.split() for path in PACKAGE.glob(pattern)]
-    return Skeleton(
-        written, data_files, {f".fairmark/fairmark/{p.relative_to(PACKAGE).as_posix()}": p for p in runtime}
-    )
+    return Skeleton(written, data_files, runtime)
 
 
 def files_under(folder: Path, prefix: str = "") -> dict[str, Path]:

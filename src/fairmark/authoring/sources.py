@@ -34,6 +34,12 @@ def student_pieces(assignment: Assignment) -> dict[str, list[Piece]]:
     return {name: pieces_of(assignment, name) for name in names}
 
 
+def reference_pieces(assignment: Assignment) -> dict[str, list[Piece]]:
+    """The same, and the reference's own modules, for which students write helpers of their own."""
+    names = [name for name in assignment.rubric.solution_only if name.endswith(".py")]
+    return student_pieces(assignment) | {name: pieces_of(assignment, name) for name in names}
+
+
 def answer_to(assignment: Assignment, task: str) -> list[Piece]:
     """A task's regions inside functions. Those outside are helpers, unless it has no others."""
     regions = [

@@ -68,7 +68,8 @@ class Verification:
                 )
 
     def _is_place(self, name: str) -> bool:
-        return name.partition(":")[0] in self.assignment.rubric.student_files
+        rubric = self.assignment.rubric
+        return name.partition(":")[0] in rubric.student_files + rubric.solution_only
 
     def _wants(self, *names: str) -> bool:
         return not self.options.only or any(name in self.options.only for name in names)
