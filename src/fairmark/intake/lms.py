@@ -112,10 +112,10 @@ def _read_receipt(node: Node, who: str, attempt: Attempt) -> Iterator[str]:
     except Refused:
         return
     head = text.splitlines()[:4]  # the student's own words come further down
-    if head and (named := re.fullmatch(r"[^:]*: *(.*) \((.+)\)\s*", clean(head[0][:500]))):
-        if who.endswith(f"_{named[2]}"):
-            attempt.name, attempt.student = named[1], named[2]
-            yield who.removesuffix(named[2])
+    named = re.fullmatch(r"[^:]*: *(.*) \((.+)\)\s*", clean("".join(head[:1])[:500]))
+    if named and who.endswith(f"_{named[2]}"):
+        attempt.name, attempt.student = named[1], named[2]
+        yield who.removesuffix(named[2])
     for line in head:
         if line.startswith("Date Submitted:"):
             with suppress(ValueError):

@@ -98,7 +98,7 @@ class _Choice:
         return handed
 
     def _home(self) -> Folder:
-        """The folder with the most of the files asked for; of equals, the latest upload, then the outermost."""
+        """The folder with most of the files asked for; of equals, the latest upload, then the outermost."""
         held: Counter[Folder] = Counter()
         order = {}
         for copies in self.survey.copies.values():
@@ -128,7 +128,7 @@ class _Choice:
         content = self.handed.files[name] = self._read(first)
         if differing := [each.path for each in rest if _text(self._read(each)) != _text(content)]:
             self.handed.reviews.append(
-                f"There are different versions of {name}. {first.path} was marked, and not {_some(differing)}."
+                f"There are different versions of {name}. {first.path} was marked, not {_some(differing)}."
             )
         if first.node.name != name.rpartition("/")[2]:
             self.handed.repairs.append(f"Took {first.node.name} as {name}.")
@@ -170,7 +170,7 @@ class _Choice:
         return next((each for each in self.rubric.extras if each.lower() == plain.lower()), plain)
 
     def _keep_old_names(self, chosen: dict[str, Found]) -> None:
-        """Code that says `import Features` worked for its author, and must still after the file is renamed."""
+        """Code that says `import Features` worked for its author, and must work after the renaming."""
         files = self.handed.files
         for name, found in chosen.items():
             old = original(found.node.name)
@@ -209,7 +209,7 @@ class _Choice:
             )
 
     def _read_stamps(self) -> None:
-        """The line that a skeleton puts in each student file outranks its plan, which may have been replaced."""
+        """The line that a skeleton puts in each student file outranks its plan."""
         handed = self.handed
         found = (_STAMP.search(handed.files.get(name, b"")[:4096]) for name in self.rubric.student_files)
         stamps = Counter(

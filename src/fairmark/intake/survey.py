@@ -22,7 +22,7 @@ _SKIPPED = (NOT_CODE | {"nltk_data"}) - {"checks"}
 
 
 def original(name: str) -> str:
-    """The name before an LMS, a browser or an editor marked it as a copy: `a-1.py`, `a (2).py`, `a.py.txt`."""
+    """The name before an LMS, a browser or an editor changed it: `a-1.py`, `a (2).py`, `a.py.txt`."""
     return _COPY_MARKS.sub("", _SECOND_SUFFIX.sub(".py", name))
 
 
