@@ -1,0 +1,1 @@
+"""Sentiment, clustering and a name generator: the reference solution."""
