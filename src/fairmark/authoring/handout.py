@@ -2,11 +2,12 @@
 
 import re
 from decimal import Decimal
+from difflib import get_close_matches
 
 from ..course.layout import Assignment
 from ..errors import UserError
 
-PLACEHOLDER = re.compile(r"\{\{\s*(marks?\b[^{}\n]*?|total)\s*\}\}", re.IGNORECASE)
+PLACEHOLDER = re.compile(r"\{\{\s*([^{}\n]*?)\s*\}\}")
 
 
 def render_handout(assignment: Assignment) -> str:
@@ -28,6 +29,8 @@ def render_handout(assignment: Assignment) -> str:
     def fill(found: re.Match[str]) -> str:
         key = re.sub(r"\s*:\s*", ":", found[1])
         if key not in values:
+            if not get_close_matches(re.split(r"\W", key.lower())[0], ["marks", "total"], cutoff=0.75):
+                return found[0]  # the handout's own braces, as in LaTeX or an f-string
             line = text.count("\n", 0, found.start()) + 1
             raise UserError(f"{path}:{line}: {found[0]} is none of {', '.join(values)}")
         unshown.pop(key, None)

@@ -18,6 +18,8 @@ from .pieces import Piece
 def flat_sources(assignment: Assignment, *, solved: bool, blank: Collection[str] = ()) -> dict[str, bytes]:
     """File name to source, with flat imports and no markers. `blank` takes tasks out of a solved copy."""
     rubric = assignment.rubric
+    if not rubric.student_files:
+        raise UserError(f'{assignment.rubric_file}:1: list what students edit, as in files = ["lab.py"]')
     blanked = {region for task in blank for region in answer_to(assignment, task)}
     sources = {}
     for name in rubric.student_files + rubric.provided + (rubric.solution_only if solved else []):

@@ -10,7 +10,7 @@ from pathlib import Path
 import msgspec
 
 from ..course.layout import Assignment
-from ..course.rubric import Table, line_of
+from ..course.rubric import Table, line_of, locate
 from ..errors import UserError
 
 
@@ -62,8 +62,10 @@ def load_variants(assignment: Assignment) -> Variants:
     for path in sorted(folder.glob("*.toml")):
         try:
             listed = msgspec.convert(tomllib.loads(path.read_text(encoding="utf-8-sig")), _VariantsFile)
-        except (tomllib.TOMLDecodeError, UnicodeDecodeError, msgspec.ValidationError) as error:
+        except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
             raise UserError(f"{path}: {error}") from None
+        except msgspec.ValidationError as error:
+            raise UserError(f"{locate(path, str(error))}: {error}") from None
         for variant in [*listed.wrong, *listed.right]:
             place = line_of(path, f'"{variant.name}"')
             if variant.name in names:

@@ -15,12 +15,22 @@ from ..errors import UserError
 from ..marker.job import Job
 from ..marker.local import Marker
 from ..results.record import Result
+from .definitions import check_places
 from .handout import render_handout
 from .leaks import find_leaks
 from .skeleton import build_skeleton
 from .sources import flat_sources
 from .survivors import hunt, stale_records
-from .trials import Finding, Trial, blank_trials, describe, losses, release_trials, variant_trials
+from .trials import (
+    MOST_CHECKS_SHOWN,
+    Finding,
+    Trial,
+    blank_trials,
+    describe,
+    losses,
+    release_trials,
+    variant_trials,
+)
 from .variants import load_variants
 
 GROUPS = ["handout", "leaks", "reference", "skeleton", "student", "blank", "wrong", "right", "mutants"]
@@ -42,6 +52,7 @@ class Options:
 class Verification:
     def __init__(self, assignment: Assignment, options: Options) -> None:
         self.assignment, self.options = assignment, options
+        self.places = check_places(assignment)
         self.variants = load_variants(assignment)
         trials = [
             *release_trials(assignment),
@@ -133,6 +144,9 @@ class Verification:
     def _judge(self, result: Result) -> Finding:
         self.results[int(result.student)] = result
         finding = self.trials[int(result.student)].finding(result)
+        if finding.group == "reference" and result.status != "error":
+            failed = [c.id for c in losses(result) if c.outcome != "blocked" and c.id in self.places]
+            finding.details += [f"{name} is at {self.places[name]}" for name in failed[:MOST_CHECKS_SHOWN]]
         if self.options.feedback and finding.group == "wrong":
             finding.details += [describe(check, as_student=True) for check in losses(result)]
         return finding
