@@ -72,13 +72,15 @@ class Sources(Shelf):
         return list(self._names)
 
     def write_nltk_data(self, out: Path) -> None:
-        for package, kind in NLTK_PACKAGES.items():
-            for path in self.look_for(f"(nltk_data|{package}){ARCHIVE}?"):
-                if _copy_english(path, package, out / kind):
-                    break
-            else:
+        """Copies the packages that are at hand before it asks for the others."""
+        found = {}
+        for package in NLTK_PACKAGES:
+            paths = self.look_for(f"(nltk_data|{package}){ARCHIVE}?")
+            found[package] = next((path for path in paths if _copy_english(path, package, out)), None)
+        for package, path in found.items():
+            if path is None:
                 what = f"nltk_data with {package}, which students' code may load"
-                _copy_english(path := self.fetch(what, DOWNLOADS[package]), package, out / kind)
+                _copy_english(path := self.fetch(what, DOWNLOADS[package]), package, out)
             self.found.append(f"{path}: NLTK's English {package}")
 
     @cached_property
@@ -145,6 +147,7 @@ class Sources(Shelf):
 
 def _copy_english(path: Path, package: str, out: Path) -> bool:
     """Copy the English part of an NLTK package, if `path` has it."""
+    out /= NLTK_PACKAGES[package]
     with reading(path):
         for member, file in members(path):
             if match := re.search(rf"(?:^|/)({package}/(README|english(/\w+\.\w+)?))$", member):

@@ -16,8 +16,8 @@ from .conftest import Cluster, wait_for
 
 OTHER_NUMPY = """
 from fairmark.marker import node
-installed = node.versions()
-node.versions = lambda: installed | {"numpy": "1.0"}
+installed = node.versions
+node.versions = lambda course: installed(course) | {"numpy": "1.0"}
 """
 NO_LANDLOCK = "from fairmark.worker import sandbox; sandbox.landlock_version = lambda: 0"
 # The worker dies with its second job in hand.
@@ -94,6 +94,16 @@ def test_workers_that_differ_refuse_and_are_passed_over(cluster, tally, jobs):
     with connect(cluster, tally) as remote:
         assert [(r.total, r.isolation) for r in remote.mark(jobs[:1] * 3)] == [(10, "sandbox")] * 3
     assert not list(unconfined.home.rglob("test_unseen.py"))
+
+
+def test_a_library_that_only_the_course_names_is_compared_too(cluster, own_tally, tmp_path, monkeypatch):
+    cluster.add_worker()
+    (tmp_path / "extra-1.0.dist-info").mkdir()
+    (tmp_path / "extra-1.0.dist-info" / "METADATA").write_text("Name: extra\nVersion: 1.0\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    (own_tally.course.root / "requirements.txt").write_text("extra==1.0")
+    with connect(cluster, own_tally) as remote, pytest.raises(UserError, match="extra is absent there"):
+        remote.blank("")
 
 
 def test_a_broken_check_is_named_by_the_clients_path(cluster, own_tally):

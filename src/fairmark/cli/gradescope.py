@@ -29,13 +29,15 @@ def gradescope(
     Example: fairmark gradescope ASSIGNMENT --out autograder.zip
     """
     from ..course.layout import Course
+    from ..course.rubric import load_rubric
     from ..course.seed import course_seed
     from ..data.sets import open_data
-    from ..exports.gradescope.package import advice, build_autograder
+    from ..exports.gradescope.advice import advice
+    from ..exports.gradescope.package import build_autograder
 
     chosen = Course.find(course).assignment(assignment)
     seed = course_seed(chosen.course)
     dataset = open_data(chosen, data, seed)
     needs = build_autograder(chosen, dataset, seed, show_hidden.value, out)
     print(f"Wrote {out}, on the data set {dataset.name!r}. It holds the solutions: keep it from students.")
-    print(*advice(chosen, dataset, needs), sep="\n")
+    print(*advice(load_rubric(chosen.rubric_file, dataset.real), needs), sep="\n")

@@ -19,7 +19,7 @@ from .manifest import (
     seal,
     write_manifest,
 )
-from .resources import describe, importing_from, resource
+from .resources import describe, importing_from, open_sources, resource
 from .shelf import Shelf
 
 LOCK = ".lock"
@@ -45,7 +45,7 @@ def prepare_data(
     if name is not None:
         check_name(name)
     with importing_from(course.root):
-        sources = _sources(course, folder, download)
+        sources = open_sources(course.root, folder, download)
         _claim(out)
         try:
             with FileLock(out / LOCK, timeout=0):
@@ -63,12 +63,6 @@ def prepare_data(
     ]
     if failed:
         raise UserError(f"could not prepare {', '.join(failed)}")
-
-
-def _sources(course: Course, folder: Path | None, download: bool) -> Shelf:
-    if not (course.root / "resources" / "sources.py").is_file():
-        return Shelf(folder, download)
-    return resource("sources").Sources(folder, download)
 
 
 def _claim(out: Path) -> None:

@@ -9,6 +9,7 @@ from pathlib import Path
 from types import ModuleType
 
 from ..errors import UserError
+from .shelf import Shelf
 
 
 @contextmanager
@@ -26,6 +27,12 @@ def importing_from(root: Path) -> Iterator[None]:
 
 def resource(name: str) -> ModuleType:
     return importlib.import_module(f"resources.{name}")
+
+
+def open_sources(root: Path, folder: Path | None, download: bool = False) -> Shelf:
+    """The course's own readers of real data, if it has any. Call it inside `importing_from(root)`."""
+    kind = resource("sources").Sources if (root / "resources" / "sources.py").is_file() else Shelf
+    return kind(folder, download)
 
 
 def describe(error: Exception, root: Path) -> str:

@@ -1,7 +1,7 @@
 """Marking on a Dask cluster, with `Marker`'s interface.
 
-A job goes to a named worker that has accepted our terms, and not to whichever Dask would choose: a worker that
-refuses is passed over, and one that joins late is given work once its template is warm.
+A job goes to a named worker that has accepted our terms, and not to whichever Dask would choose: a worker
+that refuses is passed over, and one that joins late is given work once its template is warm.
 """
 
 import contextlib
@@ -24,6 +24,7 @@ from ..course.layout import Assignment
 from ..course.rubric import load_rubric
 from ..data.bundle import add_bundle
 from ..errors import UserError
+from ..judge.launcher import library_data
 from ..results.record import Result
 from . import node
 from .job import Job
@@ -47,8 +48,15 @@ class ClusterMarker:
     ) -> None:
         self.address = address
         self.rubric = load_rubric(assignment.rubric_file, data.real)
-        root = str(assignment.course.root)
-        self.terms = node.Terms(uuid.uuid4().hex, assignment.name, seed, isolation, node.fingerprint(), root)
+        course = assignment.course
+        self.terms = node.Terms(
+            run=uuid.uuid4().hex,
+            assignment=assignment.name,
+            seed=seed,
+            isolation=isolation,
+            versions=node.fingerprint(course),
+            course=str(course.root),
+        )
         self.slots: dict[str, int] = {}  # of each worker that is ready
         self.refusals: dict[str, str] = {}
         self.running: dict[Any, tuple[str, _Ticket | None]] = {}  # by future; with no ticket, it enlists
@@ -208,7 +216,7 @@ def _pack(assignment: Assignment, data: DataSet) -> bytes:
     with zipfile.ZipFile(
         packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False
     ) as archive:
-        add_bundle(archive, assignment, data)
+        add_bundle(archive, assignment, data, library_data(data)["NLTK_DATA"])
     return packed.getvalue()
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import msgspec
 
-from ..course.layout import PACKAGE
+from ..course.layout import PACKAGE, Course
 from ..data.bundle import open_bundle
 from ..errors import UserError
 from ..judge.isolation import shortfall
@@ -42,29 +42,41 @@ class Refusal(Exception):
     """This worker's marks might differ from the client's own."""
 
 
-def fingerprint() -> dict[str, str]:
+def fingerprint(course: Course) -> dict[str, str]:
     """Two checkouts of fairmark can differ under one version number, so its code is compared too."""
     code = hashlib.sha256()
     for path in sorted(path for folder in MARKING_CODE for path in (PACKAGE / folder).glob("*.py")):
         code.update(path.read_text(encoding="utf-8").encode())
-    return versions() | {"fairmark's code": code.hexdigest()[:8]}
+    return versions(course) | {"fairmark's code": code.hexdigest()[:8]}
+
+
+def _accept(terms: Terms, course: Course) -> None:
+    ours = fingerprint(course)
+    differences = [
+        f"{name} is {ours.get(name, 'absent')} there and {version} here"
+        for name, version in terms.versions.items()
+        if ours.get(name) != version
+    ]
+    if reason := "; ".join(differences) or shortfall(terms.isolation):
+        raise Refusal(reason)
 
 
 class _Run:
-    def __init__(self, terms: Terms, bundle: bytes, scratch: str | None) -> None:
+    def __init__(self, terms: Terms, bundle: bytes, scratch: str) -> None:
         self.busy = 0
         self.timer: threading.Timer | None = None
         with contextlib.ExitStack() as stack:
             self.folder = Path(stack.enter_context(tempfile.TemporaryDirectory(dir=scratch))).resolve()
             zipfile.ZipFile(io.BytesIO(bundle)).extractall(self.folder)
             assignment, data = open_bundle(self.folder, terms.assignment)
-            if terms.isolation == "user":
-                self.folder.chmod(0o711)
+            _accept(terms, assignment.course)
             try:
                 self.marker = stack.enter_context(
                     Marker(assignment, data, terms.seed, isolation=terms.isolation, secrets=[self.folder])
                 )
                 self.blank = self.marker.blank("")
+                if self.marker.template:  # now, and not in several of Dask's threads at once
+                    self.marker.template.wait_until_ready()
             except UserError as error:
                 raise UserError(str(error).replace(str(assignment.course.root), terms.course)) from None
             self.close = stack.pop_all().close
@@ -86,18 +98,9 @@ def enlist(terms: Terms, bundle: bytes) -> Offer:
     """Get ready to mark. Raises Refusal, or UserError if the course itself is at fault."""
     from distributed import get_worker
 
-    ours = fingerprint()
-    differences = [
-        f"{name} is {ours.get(name, 'absent')} there and {version} here"
-        for name, version in terms.versions.items()
-        if ours.get(name) != version
-    ]
-    if reason := "; ".join(differences) or shortfall(terms.isolation):
-        raise Refusal(reason)
     dismiss(terms.run)
     worker = get_worker()
-    # Dask clears the folder of a worker that was killed, but no other user can reach into it.
-    run = _Run(terms, bundle, None if terms.isolation == "user" else worker.local_directory)
+    run = _Run(terms, bundle, worker.local_directory)  # Dask clears that folder of a worker that was killed
     with _lock:
         _runs[terms.run] = run
         run.wind_timer(terms.run)

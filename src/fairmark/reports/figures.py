@@ -95,7 +95,7 @@ class CheckFigures:
 
     def _group(self, row: int, check: CheckResult) -> None:
         raised = re.search(r"\b[A-Z]\w{0,60}(?:Error|Exception)\b", check.message[:300])
-        exception = raised[0] if raised else ""
+        exception = raised[0] if raised and check.outcome != "not_attempted" else ""
         which = "" if check.outcome == "not_attempted" else check.id
         key = (check.task, which, check.outcome, exception, check.hint)
         if key not in self._causes:

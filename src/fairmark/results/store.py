@@ -47,6 +47,10 @@ def write_atomically(path: Path, content: bytes, *, durable: bool = False) -> No
         raise UserError(f"cannot write {path}: {advice}; what was finished is kept") from None
 
 
+def write_record(path: Path, record: Versioned) -> None:
+    write_atomically(path, msgspec.json.encode(record))
+
+
 def read_stored(path: Path, kind: type[Stored]) -> Stored | None:
     """None if the file is absent or damaged."""
     try:
@@ -96,6 +100,10 @@ def stems(students: Collection[str]) -> dict[str, str]:
 
 def save_code(out: Path, student: str, files: dict[str, bytes]) -> None:
     write_atomically(_code_path(out, student), msgspec.msgpack.encode(files))
+
+
+def drop_code(out: Path, student: str) -> None:
+    _code_path(out, student).unlink(missing_ok=True)
 
 
 def code_of(out: Path, student: str) -> dict[str, bytes]:

@@ -14,6 +14,10 @@ LONG_RUN = 4  # so many lines of the skeleton in a row are folded into one
 Files = Mapping[str, bytes]
 
 
+class Unreadable(Exception):
+    """An entry's code cannot be had. The message says why."""
+
+
 @dataclass(frozen=True)
 class Entry:
     """One body of code. It is read on demand, so that a class is never in memory at once."""
@@ -51,7 +55,10 @@ class Comparison:
         self.ranking: Ranking = rank(map(self._own_traits, entries), self.students)
 
     def _own_traits(self, entry: Entry) -> list[int]:
-        code = read_shapes(entry.read())
+        try:
+            code = read_shapes(entry.read())
+        except Unreadable as error:
+            code = Code(unread=[str(error)])
         self.unread += [(entry, reason) for reason in code.unread]
         return [trait for trait in code.traits() if trait not in self.given_traits]
 

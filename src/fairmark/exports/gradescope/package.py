@@ -3,12 +3,11 @@
 import contextlib
 import os
 import platform
-import subprocess
+import re
 import sys
 import tempfile
 import time
 import zipfile
-from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
@@ -16,23 +15,12 @@ import psutil
 
 from ...course.dataset import DataSet
 from ...course.layout import PACKAGE, Assignment, Course
-from ...course.rubric import load_rubric
 from ...data.bundle import add_bundle, add_folder
 from ...errors import UserError
-from .runner import SETTINGS, Settings
-
-# Gradescope's choices, as (CPUs, MB), and its time limits in minutes. The first of each is its default.
-CONTAINERS = ((0.5, 768), (1.0, 1536), (2.0, 3072), (4.0, 6144))
-TIMEOUTS = (10, 20, 30, 40)
-HEADROOM = 1.25  # a student's right answer is seldom as lean as the reference
-
-
-@dataclass
-class Needs:
-    """What marking the reference took, from a cold start."""
-
-    memory_mb: float = 0
-    cpu_seconds: float = 0
+from ...judge.launcher import library_data
+from ...results.record import Result
+from .advice import Needs
+from .runner import SETTINGS, TRIAL, Settings
 
 
 def build_autograder(assignment: Assignment, data: DataSet, seed: int, hidden: str, out: Path) -> Needs:
@@ -65,13 +53,11 @@ def write_zip(assignment: Assignment, data: DataSet, settings: Settings, path: P
         archive.writestr("requirements.txt", _requirements(own, assignment.course.requirements))
         add_folder(archive, PACKAGE, "fairmark", skip={"bundled"})
         archive.write(own, "fairmark/bundled/requirements.txt")
-        add_bundle(archive, assignment, data)
+        add_bundle(archive, assignment, data, library_data(data)["NLTK_DATA"])
 
 
 def _requirements(own: Path, courses: Path) -> str:
     """fairmark's own, with the course's pins in place of ours where both name a library."""
-    import re
-
     lines = [line.strip() for path in (own, courses) for line in path.read_text("utf-8-sig").splitlines()]
     wanted = [line for line in lines if line and not line.startswith("#")]
     by_name = {re.split(r"(?<=\w)[\s<=>!~;\[]", line)[0].lower().replace("_", "-"): line for line in wanted}
@@ -85,26 +71,24 @@ def _is_autograder(path: Path) -> bool:
 
 
 def _try_out(path: Path) -> Needs:
-    """Run the zip's own copy of fairmark on the reference, watching every process that it starts."""
-    needs = Needs()
+    """Mark the reference from the zip's own checks and data, watching every process that this starts."""
+    peak = 0.0
     with tempfile.TemporaryDirectory() as root, tempfile.TemporaryFile() as log:
         with zipfile.ZipFile(path) as archive:
             archive.extractall(Path(root, "source"))
-        command = [sys.executable, "-P", "-m", f"{__package__}.runner", root, "--trial"]
+        command = [sys.executable, "-P", "-m", f"{__package__}.runner", root, "--measure"]
         before = os.times()
         with psutil.Popen(command, stdout=log, stderr=log) as trial:
             while trial.poll() is None:
                 with contextlib.suppress(psutil.Error):
-                    needs.memory_mb = max(
-                        needs.memory_mb, _memory_mb([trial, *trial.children(recursive=True)])
-                    )
-                time.sleep(0.03)
-        needs.cpu_seconds = sum(os.times()[2:4]) - sum(before[2:4])
+                    peak = max(peak, _memory_mb([trial, *trial.children(recursive=True)]))
+                time.sleep(0.05)
+        cpu_seconds = sum(os.times()[2:4]) - sum(before[2:4])
         if trial.returncode:
             log.seek(0)
             said = "; ".join(log.read().decode(errors="replace").strip().splitlines()[-4:])
             raise UserError(f"the reference does not get full marks, so no zip was written: {said}")
-    return needs
+        return Needs(peak, cpu_seconds, msgspec.json.decode(Path(root, TRIAL).read_bytes(), type=Result))
 
 
 def _memory_mb(processes: list[psutil.Process]) -> float:
@@ -120,25 +104,3 @@ def _memory_mb(processes: list[psutil.Process]) -> float:
             private += sizes.get("Pss_Anon:", sizes.get("Pss:", 0)) + sizes.get("Pss_Shmem:", 0)
             files = max(files, sizes.get("Rss:", 0) - sizes.get("Anonymous:", 0))
     return (private + files) / 2**20
-
-
-def advice(assignment: Assignment, data: DataSet, needs: Needs) -> list[str]:
-    """Which of Gradescope's settings to choose. Running out of memory or time there scores 0."""
-    cap = load_rubric(assignment.rubric_file, data.real).limits.memory_mb
-    least, roomy = _container(needs.memory_mb * HEADROOM), _container(needs.memory_mb + cap)
-    lines = [f"Marking the reference took {needs.memory_mb:,.0f} MB and {needs.cpu_seconds:,.0f} s of CPU."]
-    if least is None:
-        return [*lines, "That is more memory than Gradescope offers: use less data, or `fairmark mark`."]
-    lines.append(f"Memory: choose {_named(least)}{', the default' if least == CONTAINERS[0] else ''}.")
-    if roomy != least:
-        fits = f"needs {_named(roomy)}" if roomy else "fits none of Gradescope's containers"
-        lines.append(f"Code that uses all of the rubric's {cap:,.0f} MB {fits}.")
-    return lines
-
-
-def _container(memory_mb: float) -> tuple[float, int] | None:
-    return next((container for container in CONTAINERS if container[1] >= memory_mb), None)
-
-
-def _named(container: tuple[float, int]) -> str:
-    return f"{container[0]:.1f} CPU, {container[1] / 1024:g} GB"

@@ -23,7 +23,7 @@ def unscored(message: str) -> dict[str, Any]:
 
 
 def scored(result: Result, hidden: str, notes: list[str]) -> dict[str, Any]:
-    """`hidden` is the visibility of hidden checks. The top-level output is always shown, so it has no marks."""
+    """`hidden` is the visibility of hidden checks. The top-level output, always shown, has no marks."""
     if result.total is None:
         return unscored(OUR_FAULT)
     tests = [_test(check, hidden if check.hidden else "visible") for check in result.checks]

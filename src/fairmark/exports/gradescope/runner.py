@@ -1,6 +1,6 @@
 """What run_autograder runs: mark ROOT/submission with what is in ROOT/source, into ROOT/results.
 
-With --trial, it marks the reference solution instead, and prints what that got.
+With --trial, it marks the reference instead. --measure is the same on an instructor's own machine.
 """
 
 import dataclasses
@@ -14,21 +14,22 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
-from platformdirs import user_cache_path
 
 from ...authoring.sources import flat_sources
 from ...course.dataset import DataSet
-from ...course.layout import Assignment
 from ...data.bundle import open_bundle
 from ...errors import UserError
+from ...intake import Handed, load_submission
 from ...judge.isolation import shortfall
 from ...marker.job import Job
 from ...marker.local import Marker
 from ...results.record import Result
 from ...text import printable
+from ...worker.sandbox import seccomp_works
 from . import report
 
 SETTINGS = "autograder.json"
+TRIAL = "trial.json"
 
 
 class Settings(msgspec.Struct):
@@ -42,7 +43,6 @@ class Autograder:
         # One locked door is in front of the checks, data, seed, results and earlier submissions' marks.
         self.root = root
         root.chmod(0o700)
-        user_cache_path("fairmark", ensure_exists=True).chmod(0o700)
         self.settings = msgspec.json.decode((root / "source" / SETTINGS).read_bytes(), type=Settings)
         self.assignment, self.data = open_bundle(root / "source", self.settings.assignment)
 
@@ -54,8 +54,8 @@ class Autograder:
         return result
 
 
-def best_isolation() -> str | None:
-    return next((kind for kind in ("sandbox", "user") if not shortfall(kind)), None)
+def _isolation(without_landlock: str) -> str:
+    return without_landlock if shortfall("sandbox") else "sandbox"
 
 
 @contextmanager
@@ -76,18 +76,24 @@ def mark_submission(root: Path) -> bool:
     """Whether the submission got a mark. What is printed goes to staff alone."""
     _write(root, report.unscored(report.OUR_FAULT))  # it stands if we go no further
     autograder = Autograder(root)
-    if not (isolation := best_isolation()):
-        raise UserError("without Landlock, the autograder must run as root, so that it can change user")
-    files, notes = _take(root / "submission", autograder.assignment, autograder.data)
-    result = autograder.mark(files, isolation)
-    _write(root, report.scored(result, autograder.settings.hidden, notes))
+    handed = load_submission(root / "submission", autograder.assignment.rubric)
+    if handed.refused:
+        _write(root, report.unscored(f"{handed.refused} Hand it in again."))
+        return False
+    doubts = handed.reviews + _other_data(handed, autograder.data)
+    result = autograder.mark(handed.files, _isolation("user"))
+    if doubts and result.status == "marked":
+        result.status = "review"
+    result.reviews += doubts
+    _write(root, report.scored(result, autograder.settings.hidden, handed.repairs + doubts))
     _say(result)
     return result.total is not None
 
 
-def mark_reference(root: Path) -> bool:
+def mark_reference(root: Path, isolation: str) -> bool:
     autograder = Autograder(root)
-    result = autograder.mark(flat_sources(autograder.assignment, solved=True), best_isolation() or "none")
+    result = autograder.mark(flat_sources(autograder.assignment, solved=True), isolation)
+    (root / TRIAL).write_bytes(msgspec.json.encode(result))
     _say(result)
     for check in result.checks:
         if check.marks != check.max_marks:
@@ -95,14 +101,19 @@ def mark_reference(root: Path) -> bool:
     return result.total == result.max
 
 
-def _take(folder: Path, assignment: Assignment, data: DataSet) -> tuple[dict[str, bytes], list[str]]:
-    from ...marker.job import read_code
-
-    return read_code(folder, assignment.rubric), []
+def _other_data(handed: Handed, data: DataSet) -> list[str]:
+    if handed.built_on in (None, data.digest):
+        return []
+    theirs = f"{handed.built_on_name} {handed.built_on}"
+    return [
+        f"The skeleton was built on other data ({theirs}) than the autograder ({data.name} {data.digest})."
+    ]
 
 
 def _say(result: Result) -> None:
     print(f"{result.status}: {result.total} of {result.max:g}, with isolation {result.isolation!r}")
+    if result.isolation == "user" and not seccomp_works():
+        print("This container has no seccomp, so students' code can use its network.")
     for reason in result.reviews:
         print(printable(reason))
 
@@ -114,9 +125,15 @@ def _write(root: Path, results: dict[str, Any]) -> None:
     draft.replace(root / "results" / "results.json")
 
 
+def main(folder: str, mode: str = "") -> bool:
+    root = Path(folder).resolve()
+    if mode in ("--trial", "--measure"):
+        return mark_reference(root, _isolation("user" if mode == "--trial" else "none"))
+    return mark_submission(root)
+
+
 if __name__ == "__main__":
     try:
-        run = mark_reference if "--trial" in sys.argv[2:] else mark_submission
-        sys.exit(0 if run(Path(sys.argv[1]).resolve()) else 1)
+        sys.exit(0 if main(*sys.argv[1:]) else 1)
     except UserError as error:
         sys.exit(f"fairmark: {error}")

@@ -1,0 +1,105 @@
+"""The learners and their settings. The texts have under 1,000 plain words, so nothing else plays a part."""
+
+from functools import cache
+from itertools import islice
+
+import numpy as np
+
+from fairmark import fail
+
+from .. import standard
+from ..public.cues import invented_words
+from ..public.running import TOPICS, classify, closest
+from .each import for_each
+
+TRAINING, TEST, POOL = 1200, 300, 2000
+SETTINGS = {
+    "DT": "Use DecisionTreeClassifier on word counts, with entropy, and with 1% of whatever file it is trained on.",
+    "BNB": "Use BernoulliNB with its default settings. Fit it, and its vocabulary, on all of the training file alone.",
+    "MNB": "Use MultinomialNB with its default settings, on word counts. Fit it, and its vocabulary, on all of the "
+    "training file alone.",
+}
+# Mistakes that we can recognise: the task whose model the program has, the changes to it, and the hint.
+MISTAKES = {
+    "DT": [
+        ("DT", {"criterion": "gini"}, "The tree splits by Gini impurity. Pass criterion='entropy'."),
+        ("DT", {"min_samples_leaf": 1, "min_samples_split": 2}, "The tree has no 1% rule."),
+        ("DT", {"min_samples_leaf": 8}, "The 1% rule is 8 articles only if there are 800. Compute it from the file."),
+    ],
+    "BNB": [("MNB", {}, "This is the multinomial model. Use BernoulliNB.")],
+    "MNB": [("BNB", {}, "This is the Bernoulli model. Use MultinomialNB.")],
+}
+
+
+@cache
+def overlapping_topics(seed):
+    """Short texts on topics of unequal size. Words repeat, many are rare, and the test texts have new ones."""
+    rng = np.random.default_rng(seed)
+    vocabulary = np.array(list(islice(invented_words(rng), 800)))
+    weights = rng.gamma(1, size=(5, 700)) / np.arange(3, 703) ** 1.2
+    limits = np.cumsum(weights, axis=1) / weights.sum(axis=1, keepdims=True)
+    rows = []
+    for n, topic in enumerate(rng.choice(rng.permutation(5), TRAINING + POOL, p=[0.3, 0.25, 0.2, 0.15, 0.1])):
+        ids = np.searchsorted(limits[topic], rng.random(rng.integers(4, 12)))
+        ids = [*ids, *ids[:3], *rng.integers(700, 800, 2 * (n >= TRAINING))]
+        rows.append((" ".join(vocabulary[ids]), TOPICS[topic]))
+    return rows[:TRAINING], [text for text, _ in rows[TRAINING:]]
+
+
+@cache
+def telling_texts(task, seed):
+    """For naive Bayes, the closest calls. For the tree, texts whose topics do not turn on random_state."""
+    training, pool = overlapping_topics(seed)
+    if task == "DT":
+        trees = [standard.models(task, training, random_state=state) for state in range(4)]
+        answers = np.array([[tree.predict(pool) for tree in pair] for pair in trees])
+        chosen = np.flatnonzero((answers == answers[0]).all(axis=(0, 1)))
+    else:
+        chances = np.sort(standard.models(task, training)[0].predict_proba(pool))
+        chosen = np.argsort(chances[:, -1] / chances[:, -2])
+    return [pool[n] for n in sorted(chosen[:TEST])]
+
+
+@cache
+def answers(task, seed, mistake=None):
+    model, changes, _ = (task, {}, "") if mistake is None else MISTAKES[task][mistake]
+    return standard.readings(model, overlapping_topics(seed)[0], telling_texts(task, seed), **changes)
+
+
+@for_each("DT", weight=5)
+@for_each("BNB", "MNB", weight=6)
+def learner(task, student, rng, seed):
+    """is the standard learner, with the standard settings"""
+    topics = classify(student, task, overlapping_topics(seed)[0], telling_texts(task, seed), rng).topics
+    if misses := closest(topics, answers(task, seed))[0]:
+        known = (
+            hint for n, (_, _, hint) in enumerate(MISTAKES[task]) if not closest(topics, answers(task, seed, n))[0]
+        )
+        fail(f"{len(misses)} of {len(topics)} answers are not the standard model's.", next(known, SETTINGS[task]))
+
+
+@cache
+def twins(seed):
+    """Pairs of words that never part in training. Only random_state says which of a pair the tree tests."""
+    rng = np.random.default_rng(seed)
+    words = invented_words(rng)
+    opening = next(words)
+    commonest, *others = (TOPICS[n] for n in rng.permutation(5))
+    pairs = [(next(words), next(words)) for _ in range(20)]
+    training = [(f"{opening} {a} {b}", others[n % 4]) for n, (a, b) in enumerate(pairs) for _ in range(7 + n)]
+    training += [(opening, commonest)] * (600 - len(training))
+    training = [training[n] for n in rng.permutation(600)]
+    texts = [f"{opening} {word}" for pair in pairs for word in pair]
+    return training, texts, standard.readings("DT", training, texts)
+
+
+@for_each("DT")
+def random_state(task, student, rng, seed):
+    """chooses among equally good words as the standard tree does"""
+    training, texts, readings = twins(seed)
+    if misses := closest(classify(student, task, training, texts, rng).topics, readings)[0]:
+        fail(
+            f"{len(misses)} of {len(texts)} answers are not the standard tree's.",
+            "Pass random_state=0, and give the tree the training file's words in CountVectorizer's order. "
+            "If the check of the learner fails too, put that right first.",
+        )

@@ -1,0 +1,35 @@
+"""`fairmark demo`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from .options import JobsOption, NoIsolationOption
+
+
+def demo(
+    out: Annotated[Path, typer.Option(metavar="DIR", help="A new or empty folder.")] = Path("fairmark-demo"),
+    jobs: JobsOption = None,
+    no_isolation: NoIsolationOption = False,
+) -> None:
+    """Make a small sample class, mark it, and show the marks.
+
+    Example: fairmark demo --out demo
+    """
+    from ..run import terminal
+    from ..run.demo import demo_assignment, write_class
+    from ..run.marking import mark_class
+    from ..run.settings import Request
+
+    assignment = demo_assignment()
+    request = Request(
+        assignment=assignment.name,
+        submissions=write_class(assignment, out),
+        out=out,
+        options={"course": assignment.course.root},
+        jobs=jobs,
+        isolation="none" if no_isolation else "sandbox",
+    )
+    print(f"Marking the sample class in {request.submissions}", flush=True)
+    terminal.show(mark_class(request, terminal.track), out, every_mark=True)

@@ -1,0 +1,75 @@
+"""A class as JUnit XML: a suite for each student, and a case for each check."""
+
+import xml.etree.ElementTree as ET
+from collections import Counter
+
+from ..reports.feedback import shown_failure
+from ..reports.figures import is_short
+from ..reports.pages import number
+from ..results.gradebook import Grade, Gradebook
+from ..results.record import CheckResult
+from ..text import printable
+from .upload import Upload
+
+COUNTS = {"tests": "testcase", "failures": "*/failure", "errors": "*/error", "skipped": "*/skipped"}
+
+
+def junit_report(book: Gradebook) -> Upload:
+    suites, counts = [], Counter[str]()
+    for grade in book.grades:  # each is made text at once: a whole class as elements is many times larger
+        suite = _suite(book, grade)
+        counts.update({name: int(suite.attrib[name]) for name in COUNTS})
+        suites.append(ET.tostring(suite, encoding="unicode").encode())
+    root = _element(None, "testsuites", name=book.assignment, **{name: str(counts[name]) for name in COUNTS})
+    root.text = "\n"
+    head, tail = ET.tostring(root, encoding="utf-8", xml_declaration=True).rsplit(b"\n", 1)
+    return Upload(b"\n".join([head, *suites, tail, b""]), list(book.grades))
+
+
+def _suite(book: Gradebook, grade: Grade) -> ET.Element:
+    suite = _element(None, "testsuite", name=grade.student)
+    lacks = ["other tasks"] * book.partial + ["manual marks"] * grade.lacks_manual
+    _properties(
+        suite,
+        name=grade.name,
+        data=book.data,
+        status=grade.status,
+        total=number(grade.total),
+        max=number(grade.max),
+        total_lacks=", ".join(lacks),
+        late_penalty=number(grade.penalty or None),
+        overridden="true" if grade.override else "",
+    )
+    for check in grade.result.checks:
+        _case(suite, grade, check)
+    if grade.total is None and suite.find("*/error") is None:
+        case = _element(suite, "testcase", classname=grade.student, name="submission")
+        if grade.status == "missing":
+            _element(case, "skipped", message="Nothing was handed in.")
+        else:
+            _element(case, "error", message="It could not be marked.")
+    suite.attrib.update({name: str(len(suite.findall(path))) for name, path in COUNTS.items()})
+    return suite
+
+
+def _case(suite: ET.Element, grade: Grade, check: CheckResult) -> None:
+    case = _element(suite, "testcase", classname=f"{grade.student}.task_{check.task}", name=check.id)
+    _properties(case, title=check.title, marks=number(check.marks), max_marks=number(check.max_marks))
+    if is_short(check):
+        shown = shown_failure(check)
+        tag = "error" if check.outcome == "error" else "failure"
+        fault = _element(case, tag, type=shown.outcome, message=shown.message or check.title)
+        fault.text = printable("\n\n".join(filter(None, [shown.tried, shown.where, shown.hint])))
+    case.tail = "\n"
+
+
+def _properties(parent: ET.Element, /, **values: str) -> None:
+    properties = _element(parent, "properties")
+    for name, value in values.items():
+        if value:
+            _element(properties, "property", name=name, value=value)
+
+
+def _element(parent: ET.Element | None, tag: str, /, **attributes: str) -> ET.Element:
+    attributes = {name: printable(value) for name, value in attributes.items()}
+    return ET.Element(tag, attributes) if parent is None else ET.SubElement(parent, tag, attributes)

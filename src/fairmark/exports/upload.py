@@ -1,0 +1,41 @@
+"""An export, with an account of every student: each is in it, or is named with the reason why not."""
+
+from dataclasses import dataclass, field
+
+from ..errors import UserError
+from ..results.gradebook import Grade, Gradebook
+
+
+@dataclass
+class Upload:
+    content: bytes = b""
+    included: list[Grade] = field(default_factory=list)
+    left_out: list[tuple[Grade, str]] = field(default_factory=list)  # each needs something done
+    notes: list[str] = field(default_factory=list)
+
+    def with_totals(self, book: Gradebook) -> list[Grade]:
+        """The students who have a total. The others are accounted for."""
+        self.left_out += [(g, "marking went wrong, so there is no mark") for g in book.grades if _failed(g)]
+        self.note("Handed nothing in", [label(g) for g in book.grades if g.total is None and not _failed(g)])
+        return [grade for grade in book.grades if grade.total is not None]
+
+    def note(self, what: str, who: list[str]) -> None:
+        if who:
+            self.notes.append(f"{what} ({len(who):,}): {'; '.join(who)}")
+
+
+def label(grade: Grade) -> str:
+    return f"{grade.student} ({grade.name})" if grade.name else grade.student
+
+
+def require_source(book: Gradebook, *sources: str) -> None:
+    """Each LMS numbers students in its own way, and the numbers can meet by chance."""
+    if book.source not in sources:
+        raise UserError(
+            f"this export needs the ids of a {sources[0].title()} download, "
+            f"but these marks came from a {book.source.title()} download"
+        )
+
+
+def _failed(grade: Grade) -> bool:
+    return grade.total is None and grade.status != "missing"

@@ -1,0 +1,1 @@
+"""One run of `fairmark mark`: from a download to marks, doing only what the last run left undone."""
