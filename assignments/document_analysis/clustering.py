@@ -44,7 +44,13 @@ def visualise_clusters_TSNE(X: np.ndarray | csr_matrix, clusters: np.ndarray, na
     found, sizes = np.unique(clusters, return_counts=True)
     for k, size in zip(found, sizes, strict=True):
         marker = "o^sx"[int(k) // 10 % 4]  # there are ten colours
-        axes.scatter(*points[colours == k].T, s=8, marker=marker, label=f"{k}: {size:,} reviews")
+        axes.scatter(
+            points[colours == k, 0],
+            points[colours == k, 1],
+            s=8,
+            marker=marker,
+            label=f"{k}: {size:,} reviews",
+        )
     figure.legend(loc="outside right upper")
     path = next(path for n in itertools.count(1) if not (path := Path(f"{name}_run{n}.png")).exists())
     figure.savefig(path)

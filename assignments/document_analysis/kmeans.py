@@ -1,5 +1,7 @@
 """Question 2: K-means under the cosine distance. `data` is N by D, dense or sparse; centroids are dense."""
 
+from typing import TypeAlias
+
 import numpy as np
 from scipy.sparse import csr_matrix, issparse
 from tqdm import tqdm
@@ -11,7 +13,7 @@ from sklearn.utils.extmath import row_norms
 
 # END SOLUTION
 
-Matrix = np.ndarray | csr_matrix
+Matrix: TypeAlias = np.ndarray | csr_matrix
 
 
 def cosine_distance(v1: Matrix, v2: Matrix) -> float:
@@ -60,7 +62,7 @@ def kmeans(
     if not 1 <= K <= N or max_iter < 1:
         raise ValueError(f"K must be from 1 to {N}, the number of points, and max_iter must be 1 or more")
     chosen = data[np.random.default_rng(rng).choice(N, K, replace=False)]
-    centroids = (chosen.toarray() if issparse(chosen) else chosen).astype(float)  # type: ignore[union-attr]
+    centroids = (chosen.toarray() if issparse(chosen) else chosen).astype(float)
     clusters = np.full(N, -1)
     for _ in tqdm(range(max_iter), desc="K-means", leave=False, disable=None):
         previous, clusters = clusters, assign_data_points(compute_distances(data, centroids))

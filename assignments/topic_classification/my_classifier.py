@@ -4,11 +4,19 @@ python3 my_classifier.py TRAINING.tsv TEST.tsv
 """
 
 # BEGIN SOLUTION my
-X
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.pipeline import Pipeline, make_pipeline, make_union
+from sklearn.svm import LinearSVC
+
+from .topics import run
 
 
 def build_model() -> Pipeline:
-X
+    # Logarithms and IDF stop a story's own much-repeated names from drowning its topic. Parts of words
+    # let "investor" vouch for "investment", which matters with only 800 articles to learn from.
+    words = TfidfVectorizer(sublinear_tf=True, stop_words="english")
+    parts = TfidfVectorizer(sublinear_tf=True, analyzer="char_wb", ngram_range=(4, 5), min_df=2)
+    return make_pipeline(make_union(words, parts), LinearSVC(random_state=0))
 
 
 # END SOLUTION

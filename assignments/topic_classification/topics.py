@@ -30,9 +30,13 @@ def read_articles(path: str | Path, labelled: bool = True) -> Articles:
             place = f"{path}, line {line_number}"
             if not fields or any(fields[2:]):
                 found = len(fields) + 1
-                raise ValueError(f"{place}: expected 3 tab-separated fields (number, text, topic), not {found}")
+                raise ValueError(
+                    f"{place}: expected 3 tab-separated fields (number, text, topic), not {found}"
+                )
             if not number.isdecimal():
-                raise ValueError(f"{place}: {number[:40]!r} is not an instance number (the format has no header)")
+                raise ValueError(
+                    f"{place}: {number[:40]!r} is not an instance number (the format has no header)"
+                )
             topic = fields[1].lower() if len(fields) > 1 else ""
             if labelled and topic not in TOPICS:
                 raise ValueError(f"{place}: the topic {topic[:40]!r} is none of {', '.join(TOPICS)}")

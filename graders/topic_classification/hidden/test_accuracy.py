@@ -15,7 +15,9 @@ def split(data, seed):
     """The training rows, the held-out texts in a secret order, their topics, and standard MNB's accuracy."""
     training = read_rows(data.public / "articles.tsv")[:TRAINING]
     unseen = read_rows(data.hidden / "unseen.tsv")
-    texts, topics = zip(*(unseen[n] for n in np.random.default_rng(seed).permutation(len(unseen))), strict=True)
+    texts, topics = zip(
+        *(unseen[n] for n in np.random.default_rng(seed).permutation(len(unseen))), strict=True
+    )
     return training, texts, np.array(topics), standard.models("MNB", training)[0].score(texts, topics)
 
 

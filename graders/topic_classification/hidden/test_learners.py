@@ -24,7 +24,11 @@ MISTAKES = {
     "DT": [
         ("DT", {"criterion": "gini"}, "The tree splits by Gini impurity. Pass criterion='entropy'."),
         ("DT", {"min_samples_leaf": 1, "min_samples_split": 2}, "The tree has no 1% rule."),
-        ("DT", {"min_samples_leaf": 8}, "The 1% rule is 8 articles only if there are 800. Compute it from the file."),
+        (
+            "DT",
+            {"min_samples_leaf": 8},
+            "The 1% rule is 8 articles only if there are 800. Compute it from the file.",
+        ),
     ],
     "BNB": [("MNB", {}, "This is the multinomial model. Use BernoulliNB.")],
     "MNB": [("BNB", {}, "This is the Bernoulli model. Use MultinomialNB.")],
@@ -73,9 +77,14 @@ def learner(task, student, rng, seed):
     topics = classify(student, task, overlapping_topics(seed)[0], telling_texts(task, seed), rng).topics
     if misses := closest(topics, answers(task, seed))[0]:
         known = (
-            hint for n, (_, _, hint) in enumerate(MISTAKES[task]) if not closest(topics, answers(task, seed, n))[0]
+            hint
+            for n, (_, _, hint) in enumerate(MISTAKES[task])
+            if not closest(topics, answers(task, seed, n))[0]
         )
-        fail(f"{len(misses)} of {len(topics)} answers are not the standard model's.", next(known, SETTINGS[task]))
+        fail(
+            f"{len(misses)} of {len(topics)} answers are not the standard model's.",
+            next(known, SETTINGS[task]),
+        )
 
 
 @cache

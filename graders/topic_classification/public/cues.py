@@ -48,7 +48,10 @@ def quotes(words):
 def case(words):
     hint = "Keep the case of letters. CountVectorizer makes them lower case unless you pass lowercase=False."
     small, title, large = next(words), next(words).title(), next(words).upper()
-    return [Cue(word, [word], [word.swapcase(), word[0].swapcase() + word[1:]], hint) for word in (small, title, large)]
+    return [
+        Cue(word, [word], [word.swapcase(), word[0].swapcase() + word[1:]], hint)
+        for word in (small, title, large)
+    ]
 
 
 def urls(words):

@@ -9,7 +9,6 @@ from .options import CourseOption
 
 app = typer.Typer(
     help="Work with real data.\n\nExample: fairmark data prepare --from ~/Downloads --out data",
-    no_args_is_help=True,
     rich_markup_mode=None,
 )
 

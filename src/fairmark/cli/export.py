@@ -18,7 +18,6 @@ app = typer.Typer(
     help="Write the files that an LMS or a CI system takes.\n\n"
     "Every student is in the file or is named. The exit status is 3 if a submission was left out.\n\n"
     "Example: fairmark export canvas marked Grades.csv",
-    no_args_is_help=True,
     rich_markup_mode=None,
 )
 

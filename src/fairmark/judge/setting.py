@@ -30,8 +30,10 @@ class Setting:
 
     @staticmethod
     def of_course(assignment: Assignment, data: DataSet, seed: int, isolation: str) -> "Setting":
+        from ..authoring.definitions import check_places
         from ..authoring.sources import flat_sources
 
+        check_places(assignment)
         rubric = load_rubric(assignment.rubric_file, data.real)
         blank = flat_sources(assignment, solved=False)
         provided = {name: blank[name] for name in rubric.provided}

@@ -1,0 +1,135 @@
+"""Calling the name generator's functions, and reading their results."""
+
+import re
+import string
+from typing import NamedTuple
+
+import numpy as np
+
+from fairmark import as_array, expect_array, expect_equal, fail
+
+from .tools import as_pair, probes, with_either_helper
+
+VOCAB = ["", "<bos>", ".", *string.ascii_lowercase, *string.ascii_uppercase, *string.digits, " "]
+IDS = {token: number for number, token in enumerate(VOCAB)}
+PAD, BOS, EOS = 0, 1, 2
+TRAINING, VALIDATION, EPOCHS = 96, 32, 3
+GAIN = 100.0  # the scripted model's logits are this many times its weights, so that a few steps show
+
+
+def networks(student):
+    return probes(student, "rnn_name_generator", "networks")
+
+
+def expect_ids(student, seqs, expected, *max_len, ids=IDS):
+    """The type of the numbers has a check of its own."""
+    result = as_array(student.module("rnn_name_generator").seqs_to_ids(seqs, ids, *max_len), "the ids")
+    expect_array(result.astype(float), np.array(expected, dtype=float), "the ids")
+
+
+def draw_weights(rng, vocab=11, emb=5, gru=7):
+    shapes = {"emb.weight": (vocab, emb), "linear.weight": (vocab, gru), "linear.bias": vocab}
+    shapes |= {"gru.weight_ih_l0": (3 * gru, emb), "gru.weight_hh_l0": (3 * gru, gru)}
+    shapes |= {"gru.bias_ih_l0": 3 * gru, "gru.bias_hh_l0": 3 * gru}
+    return {name: rng.normal(0, 0.6, shape).astype(np.float32) for name, shape in shapes.items()}
+
+
+def forward(student, weights, x, *h_last):
+    """The logits, the state, and the layers that can learn."""
+    result, learning = networks(student).forward(weights, x, *h_last)
+    logits, h = as_pair(result, "the pair (logits, h)")
+    return as_array(logits, "the logits"), as_array(h, "h"), learning
+
+
+def expect_logits(logits, expected):
+    hint = "Apply emb, gru and linear in turn, with nothing between them. The GRU starts from h_last."
+    if logits.shape == expected.shape and np.allclose(np.abs(logits).sum(-1), 1):
+        hint = "These are probabilities. Return the logits: the loss applies the softmax itself."
+    expect_array(logits, expected, "the logits", rtol=1e-4, atol=1e-4, hint=hint)
+
+
+def spelling(name, rng, lead=30):
+    """A table in which `name` is the likeliest name. Off its path, the next character is always "0"."""
+    table = np.zeros((len(name) + 1, len(VOCAB), len(VOCAB)), dtype=np.float32)
+    table[:, :, IDS["0"]] = lead
+    for step, (previous, char) in enumerate(zip(["<bos>", *name], name, strict=False)):
+        table[step, IDS[previous]] = rng.uniform(-1, 0, len(VOCAB))
+        table[step, IDS[previous], IDS[char]] = lead
+    return table - lead - 1  # logits may well be negative
+
+
+def generated(student, table, own, count=1, **options):
+    """Names, less any final "."."""
+    names = networks(student).gen_string(table, own, count, **options)
+    for name in names:
+        if not isinstance(name, str):
+            fail(f"Expected a string, but got {name!r:.100}.", "Return the name; do not just print it.")
+    return [name.removesuffix(".") for name in names]
+
+
+def expect_name(student, table, expected, **options):
+    with_either_helper(
+        lambda own: expect_equal(generated(student, table, own, **options)[0], expected, "the name")
+    )
+
+
+class Training(NamedTuple):
+    X: np.ndarray  # the training names, then the validation names
+    Y: np.ndarray
+    tables: np.ndarray  # before any step, and after each
+    gradients: np.ndarray
+    carried: bool
+    printed: str
+
+    def log_chances(self, step, rows=slice(None)):
+        """[names, positions, vocabulary]"""
+        logits = self.tables[step][np.arange(self.X.shape[1]), self.X[rows]].astype(float)
+        return logits - np.logaddexp.reduce(logits, axis=-1, keepdims=True)
+
+    def loss(self, step, rows):
+        chosen = np.take_along_axis(self.log_chances(step, rows), self.Y[rows, :, None], axis=-1)[..., 0]
+        return -chosen[self.Y[rows] != PAD].mean()
+
+    def expect_learning(self):
+        before, after = self.loss(0, slice(TRAINING)), self.loss(-1, slice(TRAINING))
+        if not after < before - 0.005:
+            hint = "For each batch: the model's logits for X, the loss against Y, backward(), then step()."
+            fail(f"The loss on the training names went from {before:.3f} to {after:.3f}.", hint)
+
+    def expect_losses_printed(self):
+        losses = np.array([self.loss(step, slice(TRAINING, None)) for step in range(1, len(self.tables))])
+        matches = [
+            np.abs(losses - float(found[0])) < 0.51 * 10.0 ** (int(found[2] or 0) - len(found[1])) + 1e-3
+            for found in re.finditer(r"\d{1,3}\.(\d{1,30})(?:[eE]([-+]?\d{1,2}))?", self.printed)
+        ]
+        if sum(map(any, matches)) < EPOCHS or not any(match[-1] for match in matches):
+            hint = "At the end of every epoch, print calc_val_loss(model, Xval, Yval)."
+            fail(f"Expected {EPOCHS} validation losses to be printed, ending near {losses[-1]:.3f}.", hint)
+
+
+def train(student, rng, judge):
+    """Train a scripted model, and give `judge` the record. The names are all of one length.
+
+    Each has, at one of its first three places, a character that no other has there. The validation names
+    end in one that the model finds very unlikely, so their loss is nowhere near that of the training names.
+    """
+    count = TRAINING + VALIDATION
+    Y = np.full((count, 8), PAD)
+    Y[:, :3], Y[:, 3], Y[:, 4], Y[:, 5] = 3, rng.integers(4, 12, count), 3, EOS
+    order = rng.permutation(count)
+    Y[np.arange(count), order // 48], Y[TRAINING:, 4] = 4 + order % 48, 65
+    X = np.column_stack([np.full(count, BOS), Y[:, :-1]])
+    table = rng.normal(0, 0.5, (8, len(VOCAB), len(VOCAB))).astype(np.float32)
+    table[4, :, 65] = -30
+    probe = networks(student)
+    student.patch("rnn_name_generator.gen_string", student.stub("Bec"))
+
+    def attempt(own):
+        student.printed()
+        data = X[:TRAINING], Y[:TRAINING], X[TRAINING:], Y[TRAINING:]
+        tables, gradients, carried = probe.train_model(table, own, *data, EPOCHS, GAIN)
+        if not np.any(gradients):
+            fail("The optimiser took no step with a gradient.", "Call loss.backward(), then optim.step().")
+        judge(Training(X, Y, tables, gradients, carried, student.printed()))
+
+    with_either_helper(attempt)
