@@ -1,7 +1,8 @@
 """Follows a page of the manual as its reader would.
 
-`sh` blocks are run, line by line; a line that ends in `# fails` must fail. An `output` block lists lines that
-the block before it must have printed. A block with `title="PATH"` is saved there, or applied if it is a `diff`.
+`sh` blocks are run, line by line; a line that ends in `# fails` must fail. An `output` block lists lines
+that the block before it must have printed. A block with `title="PATH"` is saved there or, if it is a
+`diff`, applied.
 """
 
 import os

@@ -38,7 +38,7 @@ def test_tfidf_predicts(student, seed, marking):
 @check(
     "get_features_tfidf",
     weight=4,
-    hint="The features are words, and IDF gives a word that is in few documents more weight than a common one.",
+    hint="The features are words, and IDF gives a word in few documents more weight than a common one.",
 )
 def test_tfidf_weighs_rare_words(student, rng):
     """A rare word weighs more than a common one"""
@@ -108,9 +108,9 @@ def test_document_with_unknown_words(student, rng):
 
 
 def corpus(rng):
-    """Documents of three sentences. A sentence keeps to one of two sets of words, and word n is used n times."""
+    """Documents of three sentences. Each keeps to one of two sets of 20 words. Eight more words are rare."""
     words = draw_words(rng, 48)
-    sentences = [rng.choice(words[n % 2 : 40 : 2], 10).tolist() for n in range(450)]
+    sentences = [rng.choice(words[n // 3 % 2 : 40 : 2], 10).tolist() for n in range(450)]
     for uses, word in enumerate(words[40:], 1):
         for n in rng.choice(len(sentences), uses, replace=False):
             sentences[n].append(word)

@@ -147,8 +147,6 @@ def test_sampling(student, rng):
         counts = np.bincount(drawn, minlength=len(VOCAB))
         tails = np.minimum(binom.cdf(counts, len(drawn), chances), binom.sf(counts - 1, len(drawn), chances))
         if tails[odd := tails.argmin()] < FALSE_ALARM / 2 / 51:
-            fail(
-                f"{VOCAB[odd]!r} has a chance of {chances[odd]}, but was {counts[odd]} of {len(drawn)} draws."
-            )
+            fail(f"{VOCAB[odd]!r} has a chance of {chances[odd]}, but was {counts[odd]} of {len(drawn)}.")
 
     with_either_helper(attempt)

@@ -184,7 +184,7 @@ def test_centroids_stay_sparse(student, seed):
 @check(
     "cluster_reviews_w2v",
     weight=5,
-    hint="Split each review into sentences and tokens, train Word2Vec on them all, and cluster their vectors.",
+    hint="Split each review into sentences and tokens, train Word2Vec on all, and cluster their vectors.",
 )
 def test_clustering_features(student, rng):
     """kmeans gets the reviews' Word2Vec vectors"""

@@ -1,4 +1,4 @@
-"""search_C and search_hyperparams. Any grid or random search will do, if it returns the best that it tried."""
+"""search_C and search_hyperparams. Any grid or random search will do, if it returns the best it tried."""
 
 from fairmark import check, fail
 

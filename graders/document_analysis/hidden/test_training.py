@@ -26,7 +26,7 @@ def gradient_of_each(run, step, rows):
 @check(
     "train_model",
     weight=4,
-    hint="Give the provided loss the logits as they are, with no softmax, and Y as its target. It skips padding.",
+    hint="Give the provided loss the logits, with no softmax, and Y as its target. It skips padding.",
 )
 def test_training_loss(student, rng):
     """train_model follows the gradient of the cross-entropy"""

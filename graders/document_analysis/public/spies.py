@@ -46,7 +46,7 @@ def _key(vector):
 
 
 class KnownDistances:
-    """Stands in for cosine_distance, with answers that the check supplies. Other pairs go to the student's."""
+    """Stands in for cosine_distance, with answers from the check. Other pairs go to the student's."""
 
     def __init__(self, real):
         self.real, self.known = real, {}

@@ -9,7 +9,7 @@ from ..public.running import RUNS
 
 
 def for_each(*tasks, weight=1, hint=RUNS):
-    """Turns `def rule(task, ...)` into the checks `dt_rule`, `bnb_rule` and `mnb_rule`, or those of `tasks`."""
+    """Turns `def rule(task, ...)` into `dt_rule`, `bnb_rule` and `mnb_rule`, or the checks of `tasks`."""
 
     def define(function):
         for task in tasks or ("DT", "BNB", "MNB"):

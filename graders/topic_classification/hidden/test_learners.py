@@ -14,9 +14,9 @@ from .each import for_each
 
 TRAINING, TEST, POOL = 1200, 300, 2000
 SETTINGS = {
-    "DT": "Use DecisionTreeClassifier on word counts, with entropy, and with 1% of whatever file it is trained on.",
-    "BNB": "Use BernoulliNB with its default settings. Fit it, and its vocabulary, on all of the training file alone.",
-    "MNB": "Use MultinomialNB with its default settings, on word counts. Fit it, and its vocabulary, on all of the "
+    "DT": "Use DecisionTreeClassifier on word counts, with entropy, and with 1% of any training file.",
+    "BNB": "Use BernoulliNB as it comes. Fit it, and its vocabulary, on all of the training file alone.",
+    "MNB": "Use MultinomialNB as it comes, on word counts. Fit it, and its vocabulary, on all of the "
     "training file alone.",
 }
 # Mistakes that we can recognise: the task whose model the program has, the changes to it, and the hint.
@@ -37,7 +37,7 @@ MISTAKES = {
 
 @cache
 def overlapping_topics(seed):
-    """Short texts on topics of unequal size. Words repeat, many are rare, and the test texts have new ones."""
+    """Short texts on topics of unequal size. Words repeat, many are rare, and test texts have new ones."""
     rng = np.random.default_rng(seed)
     vocabulary = np.array(list(islice(invented_words(rng), 800)))
     weights = rng.gamma(1, size=(5, 700)) / np.arange(3, 703) ** 1.2

@@ -95,10 +95,9 @@ def symbols(words):
     cues = [Cue("4096", ["4096"], ["4097"], hint)]
     for symbol in "#@$%":
         first, last = next(words), next(words)
-        spellings = [symbol + first, last + symbol, f"{first[:3]}{symbol}{last[3:]}", f"8{symbol}"]
-        unlike = [first, last, first[:3], first[:3] + last[3:]]
-        cues.append(Cue(" ".join(spellings[:2]), spellings[:2], unlike[:2], hint))
-        cues.append(Cue(" ".join(spellings[2:]), spellings[2:], unlike[2:], hint))
+        spellings = {symbol + first: [first], last + symbol: [last], f"8{symbol}": []}
+        spellings[f"{first[:3]}{symbol}{last[3:]}"] = [first[:3], first[:3] + last[3:]]
+        cues += [Cue(word, [word], unlike, hint) for word, unlike in spellings.items()]
     return cues
 
 
@@ -146,7 +145,7 @@ def try_cues(student, task, rng, *rules):
         if given != right:
             shares = "shares a word with it" if right == topic else "shares no word with it"
             fail(
-                f"In training, {cue.text!r} was only in {topic} articles, and most other articles were {commonest}. "
+                f"In training, {cue.text!r} was only in {topic} articles, and most others were {commonest}. "
                 f"The test text {text!r} {shares}, so its topic is {right}, but the program said {given}.",
                 cue.hint,
             )

@@ -60,7 +60,7 @@ def classify(student, task, training, texts, rng):
     for place, (number, (given, _)) in enumerate(zip(numbers, answers, strict=True), 1):
         if given != number:
             fail(
-                f"Line {place} of the test file has the instance number {number}, but its answer has {given}.",
+                f"Line {place} of the test file has the number {number}, but its answer has {given}.",
                 "Print each article's own number, from the first field, in the order of the test file.",
             )
     tidy = "\n".join(map(" ".join, answers))

@@ -27,10 +27,10 @@ def articles(student, task, rng, expected):
     if misses:
         first = misses[0]
         fail(
-            f"After training on the first 800 articles, {len(misses)} of {len(topics)} answers differ from the "
-            f"standard model's. For the text that starts {news['texts'][first][:60]!r}, the model says "
-            f"{' or '.join(reading[first])} and the program said {topics[first]}. If the check of words fails too, "
-            "put that right first."
+            f"After training on the first 800 articles, {len(misses)} of {len(topics)} answers differ from "
+            f"the standard model's. For the text that starts {news['texts'][first][:60]!r}, the model says "
+            f"{' or '.join(reading[first])} and the program said {topics[first]}. If the check of words "
+            "fails too, put that right first."
         )
 
 

@@ -1,4 +1,4 @@
-"""Putting totals into a sheet that an LMS gave out. A cell gets a student's final total, or stays as it was."""
+"""Putting totals into an LMS's sheet. A cell gets a student's final total, or stays as it was."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
@@ -99,7 +99,7 @@ def _mark(grade: Grade, most: float | None, heading: str, choices: Choices) -> f
         return grade.total
     if not (choices.scale and most and grade.max):
         raise UserError(
-            f"the column {heading!r} is out of {number(most)}, but these marks are out of {number(grade.max)}; "
+            f"the column {heading!r} is out of {number(most)}, but these are out of {number(grade.max)}; "
             "change its maximum and download the sheet again, or give --scale"
         )
     return rounded(exact(grade.total) * exact(most) / exact(grade.max))
@@ -132,7 +132,8 @@ def columns(sheet: Sheet, *names: Column) -> list[int]:
 def match_by(
     book: Gradebook, rows: Iterable[Row], column: int, read_id: Callable[[str], str] = str
 ) -> Matches:
-    ids, matches = Ids(grade.student for grade in book.grades), defaultdict(list)
+    ids = Ids(grade.student for grade in book.grades)
+    matches: Matches = defaultdict(list)
     for row in rows:
         if row[column] and (student := row.parse(column, lambda cell: ids.find(read_id(cell)))):
             if matches[student]:

@@ -19,7 +19,7 @@ _FOLDER = re.compile(r"(?P<name>.*)_\d+_assignsubmission_[a-z]+_?", re.DOTALL)
 
 
 def fill_worksheet(book: Gradebook, path: Path, choices: Choices) -> Upload:
-    """Headers are translated, but their order is not: the identifier, the name, ..., the grade, its maximum."""
+    """Headers are translated, but their order is not: identifier, name, ..., grade, maximum."""
     if not choices.id_column:
         require_source(book, "moodle", "folder", "gradescope", "blackboard")
     heading = choices.column or "Grade"

@@ -100,7 +100,7 @@ class _Choice:
     def _home(self) -> Folder:
         """The folder with most of the files asked for; of equals, the latest upload, then the outermost."""
         held: Counter[Folder] = Counter()
-        order = {}
+        order: dict[Folder, int] = {}
         for copies in self.survey.copies.values():
             held.update({found.folder for found in copies})
             order |= {found.folder: found.order for found in copies}

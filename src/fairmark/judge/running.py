@@ -70,7 +70,9 @@ def _settle_hypothesis(item: pytest.Function, seed: int, shrink: bool) -> None:
 
 def render(record: CheckResult) -> str:
     parts = [f"{record.title} (task {record.task}): {record.outcome.replace('_', ' ')}", record.message]
-    labelled = {"Tried": record.tried, "Where": record.where, "Hint": record.hint, "Printed": record.output}
+    lines = record.output.splitlines()
+    output = "\n".join(lines if len(lines) <= 24 else [*lines[:8], "...", *lines[-15:]])
+    labelled = {"Tried": record.tried, "Where": record.where, "Hint": record.hint, "Printed": output}
     parts += [f"{label}: " + text.rstrip().replace("\n", "\n  ") for label, text in labelled.items() if text]
     return printable("\n".join(parts))
 

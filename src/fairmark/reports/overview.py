@@ -19,14 +19,14 @@ def class_report(book: Gradebook) -> bytes:
     manual = book.manual_items if book.manual_in_play else []
     any_late = any(grade.penalty for grade in grades)
     columns = [(task.id, task.title) for task in book.tasks] + [(item.id, item.title) for item in manual]
-    averages = {"Mean": statistics.fmean, "Median": statistics.median} if totals else {}
+    marks = list(totals.values())
     return render(
         "reports/templates/report.html",
         book=book,
         most=most,
         notices=_notices(book, figures),
         statuses=Counter(grade.status for grade in grades),
-        averages={name: average(totals.values()) for name, average in averages.items()},
+        averages={"Mean": statistics.fmean(marks), "Median": statistics.median(marks)} if marks else {},
         bins=distribution(totals, most) if totals else [],
         queue=[grade for status in ("error", "review") for grade in grades if grade.status == status],
         figures=figures,

@@ -60,12 +60,12 @@ def settle(request: Request) -> tuple[Assignment, Settings, list[str]]:
     kept = {name: value for name, value in stored.items() if name not in [*given, *request.forget]}
     if "data" in kept:
         raise UserError(
-            f"{out} was marked with --data {kept['data']}; give that again, or --forget data to use the sample"
+            f"{out} was marked with --data {kept['data']}; give that again, or --forget data for the sample"
         )
     for name, value in kept.items():
         if name != "due" and not os.path.exists(value):
             raise UserError(
-                f"{out} was marked with --{name} {value}, which is gone; give its new place, or --forget {name}"
+                f"{out} was marked with --{name} {value}, which is gone; give it anew, or --forget {name}"
             )
     options = dict(sorted((kept | given).items()))
     course = Course.find(Path(options["course"]) if "course" in options else None)

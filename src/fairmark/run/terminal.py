@@ -30,8 +30,8 @@ def _bar(results: Iterator[Result], total: int) -> Iterator[Result]:
     from rich import progress
     from rich.console import Console
 
-    columns = ["Marking", progress.BarColumn(), progress.MofNCompleteColumn()]
-    columns += [progress.TimeRemainingColumn(), "left"]
+    columns: list[str | progress.ProgressColumn] = ["Marking", progress.BarColumn()]
+    columns += [progress.MofNCompleteColumn(), progress.TimeRemainingColumn(), "left"]
     console = Console(stderr=True)
     with progress.Progress(
         *columns, console=console, transient=True, refresh_per_second=2, speed_estimate_period=3600
@@ -63,7 +63,7 @@ def _lines(summary: Summary, out: Path, every_mark: bool) -> Iterator[str]:
     handed_in = sum(grade.inputs is not None for grade in book.grades)
     yield f"{book.assignment}, on the data set {book.data}{scope}"
     yield f"Submissions ({book.source}): {summary.marked} marked now, {handed_in - summary.marked} unchanged"
-    counts = Counter(grade.status for grade in book.grades)
+    counts: Counter[str] = Counter(grade.status for grade in book.grades)
     statuses = [name for name in ("marked", "review", "missing", "error") if name in counts]
     yield "Students: " + ", ".join(f"{counts[name]} {name}" for name in statuses)
     if every_mark:

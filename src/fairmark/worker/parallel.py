@@ -12,7 +12,7 @@ def install() -> None:
     import _multiprocessing
     from multiprocessing import heap
 
-    _multiprocessing.SemLock = Semaphore  # type: ignore[misc, assignment]
+    _multiprocessing.SemLock = Semaphore
     heap.Arena._dir_candidates = []  # type: ignore[attr-defined]
     os.cpu_count = lambda: CORES
 
