@@ -62,7 +62,7 @@ def kmeans(
     if not 1 <= K <= N or max_iter < 1:
         raise ValueError(f"K must be from 1 to {N}, the number of points, and max_iter must be 1 or more")
     chosen = data[np.random.default_rng(rng).choice(N, K, replace=False)]
-    centroids = (chosen.toarray() if issparse(chosen) else chosen).astype(float)
+    centroids = (chosen.toarray() if issparse(chosen) else chosen).astype(float)  # type: ignore[union-attr]
     clusters = np.full(N, -1)
     for _ in tqdm(range(max_iter), desc="K-means", leave=False, disable=None):
         previous, clusters = clusters, assign_data_points(compute_distances(data, centroids))

@@ -107,7 +107,7 @@ def mistakes():
         for each in command.params:
             if each.name == "out" or (name, each.name) == ("new", "course"):
                 values = ["a_file/wrong"]
-            elif each.type.name == "path":
+            elif "Path" in str(each.type_descriptor.annotation):
                 values = ["wrong", "a_file"]
             else:
                 values = ["wrong"] if each.name in NAMES else []

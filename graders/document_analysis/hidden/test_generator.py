@@ -130,7 +130,7 @@ def test_generation_length(student, rng):
 @check(
     "gen_string",
     weight=3,
-    hint="By default, draw each character from the softmax of the logits, with no temperature and no cut-off.",
+    hint="By default, draw each character from the softmax of the logits, with no temperature or cut-off.",
 )
 def test_sampling(student, rng):
     """gen_string samples from the model's distribution"""
@@ -143,7 +143,7 @@ def test_sampling(student, rng):
         names = naming.generated(student, table, own, count=80)
         drawn = [IDS.get(char, BOS) for name in names for char in name]
         if len(drawn) < 1000:
-            fail(f"The model never ends a name, but 80 names had only {len(drawn)} characters.")
+            fail(f"The model never ends a name, but 80 names had {len(drawn)} characters.")
         counts = np.bincount(drawn, minlength=len(VOCAB))
         tails = np.minimum(binom.cdf(counts, len(drawn), chances), binom.sf(counts - 1, len(drawn), chances))
         if tails[odd := tails.argmin()] < FALSE_ALARM / 2 / 51:

@@ -81,7 +81,8 @@ class Unpacker(ExitStack):
     def _tar(self, file: IO[bytes]) -> list[Member]:
         members: list[Member] = []
         kept = self._scratch()
-        with tarfile.TarFile(fileobj=cast(IO[bytes], _Metered(file, self.index, self.bytes))) as archive:
+        metered = cast(IO[bytes], _Metered(file, self.index, self.bytes))
+        with tarfile.TarFile(fileobj=metered) as archive:
             for info in archive:
                 self.entries.spend(1)
                 self.bytes.check(info.size)
@@ -100,6 +101,8 @@ class Unpacker(ExitStack):
                     members.append((path, partial(Node, kind="file", size=info.size, open=part)))
                 else:
                     members.append((path, partial(Node, kind="file", size=info.size)))
+        while metered.read(tarfile.RECORDSIZE):  # the checksum of a compressed file comes at its very end
+            pass
         return members
 
 

@@ -83,22 +83,23 @@ def _sort(top: Node, rubric: Rubric, unpacker: Unpacker) -> Sorted:
 
 def _class_inside(node: Node, outer: str, rubric: Rubric, unpacker: Unpacker) -> Sorted | None:
     """What a lone folder or archive holds, unless it is the work of a class of one."""
+    alone = None  # a class of one, in a folder named as the download is
     for _ in range(limits.NESTING):
         try:
             nodes = (unpacker.unpack(node) if is_archive(node) else node).visible()
         except Refused:
-            return None
+            break
         if _has_student_file(nodes, rubric):
-            return None
+            break
         if found := _recognise(nodes):
             return found
         found = lms.plain(nodes)
-        if _is_class(found, rubric, 1 if stem(node.name) == outer else 2):
-            return found
         if len(found.attempts) != 1:
-            return None
+            return found if _is_class(found, rubric, 1 if stem(node.name) == outer else 2) else alone
+        if stem(node.name) == outer and _is_class(found, rubric, 1):
+            alone = found
         node = found.attempts[0].nodes[0]
-    return None
+    return alone
 
 
 def _has_student_file(nodes: list[Node], rubric: Rubric) -> bool:

@@ -1,0 +1,96 @@
+"""Rosters, extensions and times, as people save them."""
+
+import csv
+import io
+from datetime import UTC, datetime, timedelta
+from fractions import Fraction
+from zoneinfo import ZoneInfo
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from fairmark.cells import parse_number, parse_time
+from fairmark.errors import UserError
+from fairmark.intake.roster import Person, read_roster
+from fairmark.intake.times import read_extensions, read_times
+from fairmark.sheets import as_text, write_csv
+from tests.files import SAVINGS, write
+
+LONDON = ZoneInfo("Europe/London")
+
+
+@pytest.fixture
+def saved(tmp_path):
+    return lambda content: write(tmp_path, {"sheet.csv": content}) / "sheet.csv"
+
+
+@pytest.mark.parametrize("save", SAVINGS.values(), ids=SAVINGS)
+def test_a_roster_and_extensions_however_they_are_saved(saved, save):
+    roster = saved(save("student,name\n007,Sample One\n012,Sample Two\n"))
+    assert read_roster(roster, ["007"]) == [Person("007", "Sample One"), Person("012", "Sample Two")]
+    extensions = saved(save("student,days,due\n007,1.5,\n012,,2027-04-02 17:00\n"))
+    assert read_extensions(extensions, LONDON, ["007", "012"]) == {
+        "007": timedelta(days=1.5),
+        "012": datetime(2027, 4, 2, 16, tzinfo=UTC),
+    }
+
+
+def test_an_id_whose_zeros_a_spreadsheet_dropped_is_found(saved):
+    assert read_roster(saved("id\n7\n"), ["007"]) == [Person("007", "")]
+    with pytest.raises(UserError, match="row 2.*could be '007' or '07'"):
+        read_roster(saved("id\n7\n"), ["007", "07"])
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("", "is empty"),
+        (b"PK\x03\x04", "workbook"),
+        ("student,due\nzoë,2027-03-04\n".encode("cp1252"), "line 2: the text is not UTF-8"),
+        ("who,when\na,b\n", "needs a column named"),
+        ("student,due\na,03/04/2027\n", "row 2: '03/04/2027' could be day/month or month/day"),
+        ("student,days\na,1,5\n", "row 2: it has more cells than the header"),
+        ("student,days\na,1\na,2\n", "row 3: 'a' already has a different extension"),
+        ("student,days\n1.23E+11,1\n", "a spreadsheet has rounded the id"),
+    ],
+)
+def test_what_is_ambiguous_is_refused_with_the_cause(saved, content, cause):
+    with pytest.raises(UserError, match=cause):
+        read_extensions(saved(content), LONDON)
+
+
+def test_one_plain_date_settles_the_order_of_a_column(saved):
+    times = read_times(saved("id,submitted\na,03/04/2027 10:00\nb,25/03/2027 10:00\nc,-\n"), UTC)
+    assert times == {"a": datetime(2027, 4, 3, 10, tzinfo=UTC), "b": datetime(2027, 3, 25, 10, tzinfo=UTC)}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "2027-04-02 17:00",
+        "2027-04-02T16:00:00Z",
+        "Friday, 2 April 2027, 5:00 PM",
+        "2.4.2027 17:00",
+        "Apr 2, 2027 12:00 PM EDT",
+        "2027-04-02 17:00 BST",
+        "2027-04-02 18:00 GMT+2",
+    ],
+)
+def test_spellings_of_one_moment(text):
+    assert parse_time(text, LONDON) == datetime(2027, 4, 2, 16, tzinfo=UTC)
+
+
+def test_numbers_are_exact():
+    assert [parse_number(text) for text in ("0.1", " 7,5", "+3")] == [Fraction(1, 10), Fraction(15, 2), 3]
+    for text in "1,000", "nan", "1e3", "":
+        with pytest.raises(ValueError, match="number|comma"):
+            parse_number(text)
+
+
+@settings(derandomize=True, max_examples=200, database=None)
+@given(st.text("=+-@\t\r\n ,;'\"\x1ba1", max_size=6))
+def test_no_cell_that_we_write_is_a_formula(text):
+    [[cell, end]] = csv.reader(io.StringIO(write_csv([[text, "end"]]).decode(), newline=""))
+    assert (cell, end) == (as_text(text), "end") and "\x1b" not in cell
+    assert not cell.lstrip().startswith(("=", "@", "+", "-")) or float(cell.replace(",", "."))

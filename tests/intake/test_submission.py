@@ -1,0 +1,114 @@
+import io
+import random
+import stat
+import zipfile
+
+import pytest
+
+from fairmark.intake import limits, load_submission
+from tests.files import tarred, under, write, zipped
+
+CODE = {"counts.py": b"a = 1\n", "longest.py": b"b = 2\n", "scaling.py": b"c = 3\n"}
+REST = {name: text for name, text in CODE.items() if name != "counts.py"}
+
+
+@pytest.fixture
+def hand_in(tally, tmp_path):
+    return lambda files: load_submission(write(tmp_path / "student", files), tally.rubric)
+
+
+MESSES = {
+    "outer folders": (under("work/final/", CODE), "work/final"),
+    "macOS": ({"a.zip": zipped(under("hw/", CODE) | under("__MACOSX/hw/._", CODE))}, "hw"),
+    "zip in a zip": ({"a.zip": zipped({"b.zip": zipped(CODE)})}, "b.zip"),
+    "tarball": ({"a.zip": zipped({"b.tar.gz": tarred(under("./", CODE))})}, "b.tar.gz"),
+    "backslashes": ({"a.zip": zipped(under("hw\\", CODE))}, "hw"),
+    "paths that climb": ({"a.zip": zipped(under("../../hw/", CODE))}, "hw"),
+    "re-upload": (REST | {"counts-1.py": CODE["counts.py"]}, "counts-1.py"),
+    "browser's copy": (REST | {"counts (2).py": CODE["counts.py"]}, "counts (2).py"),
+    "letter case": (REST | {"Counts.PY": CODE["counts.py"]}, "Counts.PY"),
+    "second suffix": (REST | {"counts.py.txt": CODE["counts.py"]}, "counts.py.txt"),
+}
+
+
+@pytest.mark.parametrize(("files", "recorded"), MESSES.values(), ids=MESSES)
+def test_a_mess_is_mended_and_the_repair_recorded(hand_in, files, recorded):
+    handed = hand_in(files)
+    assert (handed.files, handed.reviews, handed.refused) == (CODE, [], "")
+    assert recorded in " ".join(handed.repairs)
+
+
+def test_only_code_and_the_report_are_taken(hand_in):
+    litter = {"data/big.csv": "1", ".git/x.py": "", "venv/lib/y.py": "", "__pycache__/counts.pyc": ""}
+    handed = hand_in(CODE | litter | {"tools/helper.py": "h = 1", "Answers.PDF": "%PDF"})
+    assert handed.files == CODE | {"tools/helper.py": b"h = 1"}
+    assert handed.report == ("Answers.PDF", b"%PDF")
+
+
+def test_two_versions_of_a_file_are_for_a_person(hand_in):
+    handed = hand_in(CODE | {"old/counts.py": "a = 0\n", "old/scaling.py": b"c = 3\r\n"})
+    assert handed.files["counts.py"] == CODE["counts.py"]
+    assert len(handed.reviews) == 1 and "old/counts.py" in handed.reviews[0]
+
+
+def test_a_notebook_in_place_of_a_file_is_for_a_person(hand_in):
+    assert "counts.ipynb" in hand_in(REST | {"counts.ipynb": "{}"}).reviews[0]
+
+
+def test_links_are_skipped(hand_in, tmp_path):
+    write(tmp_path, {"secret.py": "secret", "student/x": ""})
+    (tmp_path / "student" / "counts.py").symlink_to(tmp_path / "secret.py")
+    content, link = io.BytesIO(), zipfile.ZipInfo("counts.py")
+    link.external_attr = (stat.S_IFLNK | 0o777) << 16
+    with zipfile.ZipFile(content, "w") as archive:
+        archive.writestr(link, str(tmp_path / "secret.py"))
+    handed = hand_in(REST | {"more.zip": content.getvalue()})
+    assert handed.files == REST
+    assert "counts.py, more.zip/counts.py" in handed.reviews[0]
+
+
+def nested(depth):
+    return {"a.zip": zipped(nested(depth - 1))} if depth else CODE
+
+
+REFUSED = {
+    "too much code": (lambda: {"a.zip": zipped({"counts.py": bytes(limits.CODE_BYTES + 1)})}, "20 MB"),
+    "too many files": (lambda: {"a.zip": zipped(CODE | {f"{n}.py": "" for n in range(2001)})}, "2,000"),
+    "too many archives": (lambda: nested(limits.NESTING + 1), "5 archives"),
+    "too deep": (lambda: {"a.zip": zipped(under("d/" * 60, CODE))}, "50 folders"),
+    "cut short": (lambda: {"a.zip": zipped(CODE)[:-30]}, "damaged"),
+    "RAR": (lambda: {"a.zip": b"Rar!" + bytes(300)}, "RAR"),
+}
+
+
+@pytest.mark.parametrize(("files", "reason"), REFUSED.values(), ids=REFUSED)
+def test_what_cannot_be_taken_is_refused_with_the_reason(hand_in, files, reason):
+    handed = hand_in(files())
+    assert handed.files == {} and reason in handed.refused
+
+
+def test_the_deepest_nesting_that_is_allowed(hand_in):
+    assert hand_in(nested(limits.NESTING)).files == CODE
+
+
+def test_a_zip_that_lies_about_its_size_is_refused(hand_in):
+    size = 3 * limits.CODE_BYTES
+    content = zipped({"counts.py": bytes(size)}).replace(
+        size.to_bytes(4, "little"), (9).to_bytes(4, "little")
+    )
+    assert hand_in({"a.zip": content}).refused
+
+
+def test_a_tarball_s_bytes_are_counted_as_it_is_read(hand_in, monkeypatch):
+    monkeypatch.setattr(limits, "UNPACKED_BYTES", limits.MB)
+    padding = {f"data{n}": bytes(limits.MB // 2) for n in range(3)}
+    assert "limit of 1 MB" in hand_in({"a.tgz": tarred(padding | CODE)}).refused
+
+
+@pytest.mark.parametrize("pack", [zipped, tarred])
+def test_a_damaged_archive_never_raises_or_changes_the_code(hand_in, pack):
+    rng = random.Random(0)
+    for _ in range(200):
+        content = bytearray(pack(CODE))
+        content[rng.randrange(len(content))] = rng.randrange(256)
+        assert set(hand_in({"a.zip": bytes(content)}).files.values()) <= set(CODE.values())
