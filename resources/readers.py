@@ -11,6 +11,7 @@ import numpy as np
 
 from fairmark.data.shelf import members, reading, text_lines
 from fairmark.errors import UserError
+from fairmark.sheets import read_sheet
 
 from .records import LONGEST_NAME, Article, Review
 
@@ -137,7 +138,10 @@ def _records(
 ) -> Iterator[tuple[str, Any]]:
     """The rows of a sheet, the items of a JSON list or the values of JSON Lines, each with its place."""
     if path.suffix.lower() in (".csv", ".tsv"):
-        raise NotImplementedError
+        sheet = read_sheet(path, *(names for field, names in fields.items() if field != optional))
+        for row in sheet.rows:
+            yield f"{path}, row {row.number}", {field: row[names] for field, names in fields.items()}
+        return
     text = _text_of(path)
     try:
         if text.lstrip().startswith("["):

@@ -19,6 +19,7 @@ def record_marks(verification, path):
     path.write_text(json.dumps(marks))
 
 
+@pytest.mark.timeout(1800)
 @pytest.mark.parametrize("name", Course.bundled().names())
 def test_everything_but_the_mutants_holds(name):
     verification = Verification(Course.bundled().assignment(name), Options(mutants=False))

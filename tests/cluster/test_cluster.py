@@ -15,9 +15,8 @@ from ..conftest import SEED
 from .conftest import Cluster, wait_for
 
 OTHER_NUMPY = """
-from fairmark.marker import node
-installed = node.versions
-node.versions = lambda course: installed(course) | {"numpy": "1.0"}
+from fairmark.marker import job, node
+node.versions = lambda course: job.versions(course) | {"numpy": "1.0"}
 """
 NO_LANDLOCK = "from fairmark.worker import sandbox; sandbox.landlock_version = lambda: 0"
 # The worker dies with its second job in hand.

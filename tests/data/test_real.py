@@ -34,7 +34,7 @@ def test_every_bundled_assignment_is_served_and_holds_out_what_students_lack(fai
     for name in course.names():
         data = open_data(course.assignment(name), tmp_path, 0)
         public, hidden = (long_fields(folder) for folder in (data.public, data.hidden))
-        assert any(data.hidden.iterdir()) and any(data.public.iterdir())
+        assert public and bool(hidden) == (name != "document_analysis")  # whose checks draw their own inputs
         assert len(public & hidden) == 0, name
     assert "the" in (data.nltk_data / "corpora/stopwords/english").read_text().split()
     assert (data.nltk_data / "tokenizers/punkt_tab/english/abbrev_types.txt").stat().st_size

@@ -16,7 +16,7 @@ from .commands import COMMANDS, parse
 RIGHT = {
     "demo": "",
     "skeleton": "tally --out new",
-    "mark": "tally class --out new",
+    "mark": "tally class --out new --due 2027-03-25T17:00Z",
     "export canvas": "marked canvas.csv",
     "export moodle": "marked moodle.csv",
     "export moodle-feedback": "marked",
@@ -29,7 +29,7 @@ RIGHT = {
     "doctor": "",
 }
 LEAVES = {" ".join(words): each for words, each in COMMANDS.items() if not hasattr(each, "commands")}
-NAMES = {"assignment", "original", "task", "only", "forget", "again", "due", "show_hidden", "jobs"}
+NAMES = {"assignment", "original", "task", "only", "forget", "again", "due", "show_hidden"}
 
 SHOW_EVERY_HELP = """
 import contextlib, io, json, sys
@@ -105,12 +105,14 @@ def mistakes():
         right = RIGHT[name].split()
         positions = [each.name for each in command.params if each.param_type_name == "argument"]
         for each in command.params:
+            if each.name == "out" and name.startswith("export") and name != "export junit":
+                continue  # they share junit's way of writing, and would need an LMS's files to reach it
             if each.name == "out" or (name, each.name) == ("new", "course"):
                 values = ["a_file/wrong"]
             elif "Path" in str(each.type_descriptor.annotation):
                 values = ["wrong", "a_file"]
             else:
-                values = ["wrong"] if each.name in NAMES else []
+                values = ["amiss"] if each.name in NAMES else []
             for value in values:
                 if each.name in positions:
                     at = positions.index(each.name)

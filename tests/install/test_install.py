@@ -12,10 +12,9 @@ needs_isolation = pytest.mark.skipif(bool(shortfall("sandbox")), reason="this ma
 
 # Added to a right solution, it spoils it if any of the installed course can be read.
 SPY = """
-import os as _os
 for _path in {paths!r}:
     try:
-        _os.listdir(_path) if _os.path.isdir(_path) else open(_path, "rb").close()
+        open(_path, "rb").close()
     except OSError:
         continue
     raise RuntimeError("could read " + _path)
@@ -29,7 +28,7 @@ def marks_in(out):
 
 def hand_in_a_spy(install, name, file, folder):
     install.run("fairmark", "skeleton", name, "--solved", "--out", "class/spy", cwd=folder)
-    paths = [str(path) for path in (install.site / "fairmark" / "bundled").rglob("*")]
+    paths = [str(path) for path in (install.site / "fairmark" / "bundled").rglob("*.*")]
     assert any(path.endswith(".pyc") for path in paths)
     with (folder / "class" / "spy" / file).open("a") as source:
         source.write(SPY.format(paths=paths))

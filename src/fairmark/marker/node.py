@@ -94,13 +94,18 @@ _runs: dict[str, _Run] = {}
 _lock = threading.Lock()
 
 
-def enlist(terms: Terms, bundle: bytes) -> Offer:
-    """Get ready to mark. Raises Refusal, or UserError if the course itself is at fault."""
+def enlist(terms: Terms, bundle: bytes) -> Offer | Refusal:
+    """Get ready to mark. Raises UserError if the course itself is at fault."""
     from distributed import get_worker
 
     dismiss(terms.run)
     worker = get_worker()
-    run = _Run(terms, bundle, worker.local_directory)  # Dask clears that folder of a worker that was killed
+    try:
+        run = _Run(terms, bundle, worker.local_directory)  # Dask clears that folder if the worker is killed
+    except UserError:
+        raise
+    except Exception as error:  # if Dask cannot pickle an exception, the client waits for ever
+        return Refusal(str(error) if isinstance(error, Refusal) else repr(error))
     with _lock:
         _runs[terms.run] = run
         run.wind_timer(terms.run)

@@ -146,9 +146,9 @@ def _end(pid: int, folder: str, confinement: sandbox.Sandbox) -> None:
     os.kill(pid, signal.SIGKILL)  # it may not lead its group yet
     with contextlib.suppress(ProcessLookupError):
         os.killpg(pid, signal.SIGKILL)
+    os.waitpid(pid, 0)
     if confinement.isolation == "user" and not confinement.syscalls:
         _end_processes_of(sandbox.uid_for(pid))
-    os.waitpid(pid, 0)
     with contextlib.suppress(ChildProcessError):
         while True:
             os.waitpid(-pid, 0)
@@ -163,6 +163,7 @@ def _end_processes_of(uid: int) -> None:
         if process.info["uids"] and process.info["uids"].real == uid:
             with contextlib.suppress(psutil.Error):
                 process.kill()
+                process.wait(1)
 
 
 def _remove(folder: str) -> None:
