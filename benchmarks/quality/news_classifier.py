@@ -22,6 +22,8 @@ from resources.records import Article
 from resources.sources import Sources
 from resources.synthetic import TOPICS
 
+from . import spread
+
 SAMPLES = 5
 HELD_OUT = 40
 
@@ -35,8 +37,7 @@ def measure(data: Path, sources: Path) -> list[tuple[str, str, str]]:
         ("five topics, 160 training articles each", TOPICS, 160, "85%"),
     ]:
         scores = [accuracy(resources, articles, topics, training, seed) for seed in range(SAMPLES)]
-        measured = f"{statistics.mean(scores):.1%} ({min(scores):.1%} to {max(scores):.1%})"
-        rows.append((f"Accuracy, {what}", measured, target))
+        rows.append((f"Accuracy, {what}", spread(scores), target))
     return rows + speeds(resources)
 
 

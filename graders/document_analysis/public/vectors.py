@@ -77,7 +77,7 @@ class Clustering:
         student.patch("word2vec.train_w2v", self.spy.w2v.train_w2v)
         student.patch("features.document_to_vector", self.spy.w2v.document_to_vector)
         student.patch("kmeans.kmeans", self.spy.kmeans)
-        reviews = [f"{a.title()} {b} {c} {a}. {c.title()} {b} {a}!" for a, b, c in self.words]
+        reviews = [f"{a.title()} {b} {b} {a}. {c.title()} {c} {a}!" for a, b, c in self.words]
         self.pictures = self.spy.cluster_reviews_w2v(reviews, K, max_iter, stop)
         self.call = self.spy.call
         if self.call is None:

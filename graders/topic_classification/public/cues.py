@@ -66,7 +66,7 @@ def urls(words):
         Cue(short, [], [short], hint),
         Cue(long, [], [long, host, path], hint),
         Cue(f"{first} {second}", [], [second, f"{second} {first}"], hint),
-        Cue(f"{before} {short}", [before, f"{before} {long}"], [], hint),
+        Cue(f"{before} {short}", [before, f"{before} {long}", f"{before}:{long}"], [], hint),
         Cue(f"{long} {after}", [after, f"{short} {after}"], [], hint),
         Cue(between, [f"{first} {between} {second}"], [], hint),
     ]

@@ -32,7 +32,6 @@ def hunt(
         )
         for number, mutant in enumerate(mutants)
     ]
-    recorded = {_change(equivalent) for equivalent in equivalents}
     fates: dict[Mutant, str] = {}
     for result in mark(jobs):
         mutant = mutants[int(result.student)]
@@ -42,7 +41,7 @@ def hunt(
             yield Finding("mutants", mutant.place, "could not be marked", False, diff + result.reviews)
         elif losses(result):
             fates[mutant] = "killed"
-        elif _change(mutant) in recorded:
+        elif any(_covers(record, mutant) for record in equivalents):
             fates[mutant] = "equivalent"
         else:
             fates[mutant] = "survived"
@@ -57,15 +56,15 @@ def hunt(
 
 def stale_records(mutants: list[Mutant], equivalents: list[Equivalent]) -> Iterator[Finding]:
     """Equivalents that describe no mutant of today's reference."""
-    changes = {_change(mutant) for mutant in mutants}
     for record in equivalents:
-        if _change(record) not in changes:
+        if not any(_covers(record, mutant) for mutant in mutants):
             diff = [f"- {record.old}", f"+ {record.new}"]
             yield Finding("mutants", record.file, "no mutant matches this recorded equivalent", False, diff)
 
 
-def _change(each: Mutant | Equivalent) -> tuple[str, str, str]:
-    return each.file, each.old.strip(), each.new.strip()
+def _covers(record: Equivalent, mutant: Mutant) -> bool:
+    is_its_line = (record.file, record.old.strip()) == (mutant.file, mutant.old.strip())
+    return is_its_line and record.new.strip() in ("", mutant.new.strip())
 
 
 def _loop_shares(

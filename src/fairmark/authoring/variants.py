@@ -37,8 +37,8 @@ class Equivalent(Table):
 
     file: str
     old: str
-    new: str
     reason: str
+    new: str = ""  # every surviving mutant of the line, if empty
 
 
 class _VariantsFile(Table):

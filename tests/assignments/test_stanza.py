@@ -1,0 +1,56 @@
+"""The news classifier with a real Stanza pipeline, whose lemmatiser is trained here from a treebank."""
+
+import json
+import lzma
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from fairmark.authoring.sources import flat_sources
+from fairmark.course.layout import Course
+from fairmark.data.sets import open_data
+from fairmark.marker.job import Job
+from fairmark.marker.local import Marker
+
+from ..conftest import SEED
+
+TREEBANK = Path(os.environ.get("FAIRMARK_REAL_DATA", "absent"))
+
+
+def marked(*tasks):
+    assignment = Course.bundled().assignment("news_classifier")
+    files = dict(flat_sources(assignment, solved=True))
+    # Imported at the top, as students do, so that every check does not pay for it.
+    source = files["articles_embedding.py"].replace(b'LEMMATISER = "simplemma"', b'LEMMATISER = "stanza"')
+    files["articles_embedding.py"] = source.replace(b"import re\n", b"import re\nimport stanza\n")
+    with Marker(assignment, open_data(assignment, None, SEED), SEED, jobs=1) as marker:
+        [result] = marker.mark([Job(student="sample", files=files, tasks=tasks, reveal=True)])
+    return result
+
+
+@pytest.mark.skipif(not list(TREEBANK.glob("en_ewt-ud-*")), reason="needs FAIRMARK_REAL_DATA")
+def test_the_reference_earns_the_text_task_with_stanza(tmp_path, monkeypatch):
+    texts = [lzma.decompress(path.read_bytes()) for path in sorted(TREEBANK.glob("en_ewt-ud-*"))]
+    (tmp_path / "all.conllu").write_bytes(b"".join(texts))
+    (tmp_path / "few.conllu").write_bytes(b"\n\n".join(texts[0].split(b"\n\n")[:5]) + b"\n\n")
+    options = "--dict_only --train_file all.conllu --eval_file few.conllu --output_file out.conllu"
+    options += " --shorthand en_ewt --save_dir models/en/lemma --save_name ewt.pt"
+    command = [sys.executable, "-m", "stanza.models.lemmatizer", *options.split()]
+    subprocess.run(command, cwd=tmp_path, check=True)
+    defaults = {"tokenize": "ewt", "lemma": "ewt"}
+    english = {"lang_name": "English", "packages": {"default": defaults}}
+    english |= {processor: {"ewt": {}} for processor in defaults}
+    (tmp_path / "models" / "resources.json").write_text(json.dumps({"en": english}))
+    monkeypatch.setenv("STANZA_RESOURCES_DIR", str(tmp_path / "models"))
+    result = marked("5.3")
+    assert [(check.id, check.message) for check in result.checks if check.outcome != "passed"] == []
+    assert (result.status, result.total) == ("marked", result.max)
+
+
+def test_missing_models_are_for_a_person(tmp_path, monkeypatch):
+    monkeypatch.setenv("STANZA_RESOURCES_DIR", str(tmp_path))
+    result = marked("5.3")
+    assert result.status == "review" and "stanza" in result.reviews[0]
