@@ -38,6 +38,8 @@ def complaints(lab):
         (PUBLIC, "test_centre_of_three", "centre_of_three", 12),
         (PUBLIC, "test_centre_of_three", "test_mean_of_two", 12),
         (PUBLIC, "three(student):", "three(student)", 13),
+        (PUBLIC, "three(student):", "three(studnet):", 12),
+        (RUBRIC, "files = [", 'preload = ["nonesuch"]\nfiles = [', 2),
         (PUBLIC, ".centre(", ".center(", 12),
         (VARIANTS, "loses", "lose", 4),
         (VARIANTS, '["1"]', "[1]", 4),

@@ -28,7 +28,7 @@ for descriptor in range(3, 40):
         ("hoard = bytearray(3 << 30)", "out_of_memory", "512 MB"),
         ("import numpy; numpy.ones(3 << 27)", "out_of_memory", "512 MB"),
         ("import mmap; mmap.mmap(-1, 3 << 30)", "out_of_memory", "512 MB"),
-        ("import os; os._exit(0)", "crashed", "exit status 0"),
+        ("import os; os._exit(0)", "crashed", "ended the Python process."),
         ("import ctypes; ctypes.string_at(0)", "crashed", "Segmentation fault"),
         ("import sys; sys.exit(0)", "crashed", "exit()"),
         ("raise KeyboardInterrupt", "crashed", "KeyboardInterrupt"),

@@ -48,7 +48,8 @@ def _crash(status: int | None, places: list[Place]) -> Stop:
     if status is None:
         return Stop("crashed", "Your code broke its connection to the checks.", places)
     how = f"a signal ({signal.strsignal(-status)})" if status < 0 else f"exit status {status}"
-    return Stop("crashed", f"Your code ended the Python process with {how}.", places)
+    # Another user's exit status reads as 0, whatever it was.
+    return Stop("crashed", f"Your code ended the Python process{f' with {how}' if status else ''}.", places)
 
 
 class ForkedHost(Host):

@@ -14,7 +14,7 @@ import msgspec
 
 from ..course.dataset import DataSet
 from ..course.layout import PACKAGE
-from ..course.rubric import Rubric
+from ..course.rubric import Rubric, line_of
 from ..errors import UserError
 
 ONE_THREAD = dict.fromkeys(
@@ -80,7 +80,10 @@ def worker_environment(data: DataSet, inherit: bool) -> dict[str, str]:
 class Template:
     """The judge's end of a warm template. Whoever holds `control` can ask it for a job's process."""
 
-    def __init__(self, rubric: Rubric, data: DataSet, isolation: str, secrets: Iterable[Path] = ()) -> None:
+    def __init__(
+        self, grader: Path, rubric: Rubric, data: DataSet, isolation: str, secrets: Iterable[Path] = ()
+    ) -> None:
+        self.rubric_file = grader / "rubric.toml"
         self.control, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
         with theirs:
             self.process = start_python(
@@ -115,7 +118,8 @@ class Template:
             with self.process.stdout as stream:
                 status = stream.read().decode()
             if status != "ready":
-                raise UserError(f"the rubric's `preload` or `warm_up` failed: {status or 'Python crashed'}")
+                place = line_of(self.rubric_file, "preload")
+                raise UserError(f"{place}: `preload` or `warm_up` failed: {status or 'Python crashed'}")
 
     def close(self) -> None:
         assert self.process.stdout

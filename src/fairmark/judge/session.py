@@ -102,7 +102,11 @@ class MarkingSession:
             self.running, setting = paper, paper.setting
             if can_fork():
                 template = Template(
-                    setting.rubric, setting.data, setting.isolation, self.secrets.get(setting.name, [])
+                    setting.grader,
+                    setting.rubric,
+                    setting.data,
+                    setting.isolation,
+                    self.secrets.get(setting.name, []),
                 )
                 self.resources.callback(template.close)
                 try:

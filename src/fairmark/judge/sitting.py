@@ -18,7 +18,7 @@ from .submission import Submission
 from .verdicts import Stop, StudentError
 
 # A student's value cannot cause these in a check.
-OUR_FAULTS = (OSError, ImportError, NameError, SyntaxError, pytest.FixtureLookupError)
+OUR_FAULTS = (OSError, ImportError, NameError, SyntaxError)
 
 
 class Sitting:
@@ -159,6 +159,8 @@ def _judge(error: BaseException, consulted: bool) -> tuple[Outcome, str]:
         return "error", "The check was skipped, and only a pass earns marks."
     if isinstance(error, pytest.fail.Exception) and "pytest-timeout" in text:
         return "error", f"The check itself ran too long. {text}"
+    if isinstance(error, pytest.FixtureLookupError):
+        return "error", f"There is no fixture {error.argname!r}."
     is_verdict = isinstance(error, AssertionError | pytest.fail.Exception)
     is_ours = isinstance(error, OUR_FAULTS) or type(error).__name__ in _HYPOTHESIS_MISUSE
     if consulted and is_verdict:
@@ -168,7 +170,7 @@ def _judge(error: BaseException, consulted: bool) -> tuple[Outcome, str]:
         return "failed", f"The check could not use what your code gave it ({type(error).__name__}: {text})."
     frame = ["", *(f" at {f.filename}:{f.lineno}" for f in traceback.extract_tb(error.__traceback__))]
     own = [place for place in frame if "site-packages" not in place and "/fairmark/judge/" not in place]
-    return "error", f"{type(error).__name__}{own[-1]}: {text or getattr(error, 'argname', '')}"
+    return "error", f"{type(error).__name__}{own[-1]}: {text}"
 
 
 _HYPOTHESIS_MISUSE = ("InvalidArgument", "Unsatisfiable", "FailedHealthCheck")

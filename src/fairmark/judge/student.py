@@ -70,6 +70,8 @@ class Student:
         return self._probes[name]
 
     def patch(self, target: str, value: Any) -> None:
+        if "." not in target:
+            raise Stop("error", f'patch needs the module too, as in "module.{target}".')
         self._line.ask("patch", target, value)
 
     def stub(self, *answers: Any) -> Any:

@@ -67,11 +67,8 @@ def missing_resource(text: str) -> str | None:
     for pattern, kind in (
         (r"No module named '([\w.]{1,60})'", "the module"),
         (r"Resource \W*(?:\d+m)?([\w./-]{1,60}?)\W*(?:\[0m)?\W* not found", "the NLTK data package"),
-        (
-            r"(stanza)[\w.]*\.\w*(?:NotFound|NotDownloaded)Error|(stanza_resources|stanza/[\w./]*resources)",
-            "the data of",
-        ),
+        (r"()(?:ResourcesFileNotFoundError|LanguageNotDownloadedError|stanza[-_/][\w./]*resources)", ""),
     ):
         if found := re.search(pattern, text):
-            return f"{kind} {found[1] or 'stanza'}"
+            return f"{kind} {found[1]}" if kind else "a model of stanza"
     return None

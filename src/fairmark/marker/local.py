@@ -56,7 +56,7 @@ class Marker:
         with contextlib.ExitStack() as stack:
             if can_fork():
                 self.template = Template(
-                    self.rubric, data, isolation, [*secrets_of(assignment, data), *secrets]
+                    assignment.grader, self.rubric, data, isolation, [*secrets_of(assignment, data), *secrets]
                 )
                 stack.callback(self.template.close)
             self.judge = self._start_judge(stack)
