@@ -5,9 +5,9 @@ import itertools
 import random
 from pathlib import Path
 
-from fairmark.authoring.sources import flat_sources
 from fairmark.authoring.variants import apply_edits, load_variants
 from fairmark.course.layout import Assignment
+from fairmark.course.sources import flat_sources
 from fairmark.judge.code import read_code
 
 

@@ -61,7 +61,7 @@ class AdvancedNewsClassifier:
     def populate_embedding(self) -> None:
         """Task 6.3: give every article of self.list_embedding its news_embedding."""
         # BEGIN SOLUTION 6.3
-        for article in tqdm(self.list_embedding, desc="Embedding", delay=1):
+        for article in tqdm(self.list_embedding, desc="Embedding", delay=1, disable=None):
             # Mending one fault can uncover the other, so try again after each.
             while article.news_embedding is None:
                 try:

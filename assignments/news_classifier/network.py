@@ -54,7 +54,7 @@ def train_network(pairs: Sequence[tuple[np.ndarray, np.ndarray]]) -> NeuralNetwo
     outputs = torch.tensor(np.vstack([output for _, output in pairs]), dtype=torch.float32)
     network = NeuralNetwork(inputs, outputs.shape[1])
     optimiser = torch.optim.Adam(network.parameters(), lr=LEARNING_RATE, weight_decay=WEIGHT_DECAY)
-    for _ in trange(EPOCHS, desc="Training", delay=1):
+    for _ in trange(EPOCHS, desc="Training", delay=1, disable=None):
         for batch in torch.randperm(len(inputs)).split(BATCH_SIZE):
             loss = nn.functional.cross_entropy(network(inputs[batch]), outputs[batch])
             optimiser.zero_grad()

@@ -38,9 +38,9 @@ def build_model() -> Pipeline:
     # let "investor" vouch for "investment", which matters with only 800 articles to learn from.
     words = TfidfVectorizer(sublinear_tf=True, lowercase=False)
     stems = TfidfVectorizer(sublinear_tf=True, token_pattern=r"\b\w{2,5}")
-    return Pipeline(
-        [("features", FeatureUnion([("words", words), ("stems", stems)])), ("learner", WeightedRidge())]
-    )
+    parts = TfidfVectorizer(sublinear_tf=True, analyzer="char_wb", ngram_range=(4, 5), min_df=2)
+    features = FeatureUnion([("words", words), ("stems", stems), ("parts", parts)])
+    return Pipeline([("features", features), ("learner", WeightedRidge())])
 
 
 # END SOLUTION

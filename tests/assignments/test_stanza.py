@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from fairmark.authoring.sources import flat_sources
 from fairmark.course.layout import Course
+from fairmark.course.sources import flat_sources
 from fairmark.data.sets import open_data
 from fairmark.marker.job import Job
 from fairmark.marker.local import Marker

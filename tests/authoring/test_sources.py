@@ -3,8 +3,8 @@ import sys
 
 import pytest
 
-from fairmark.authoring.sources import flat_sources
 from fairmark.course.layout import Course
+from fairmark.course.sources import flat_sources
 from fairmark.errors import UserError
 
 RUBRIC = """title = "Sums"
@@ -165,7 +165,7 @@ def test_a_second_run_does_not_import_libcst(sums):
     assignment = sums(SUMS)
     flat_sources(assignment, solved=True)
     script = f"""import sys, pathlib
-from fairmark.authoring.sources import flat_sources
+from fairmark.course.sources import flat_sources
 from fairmark.course.layout import Course
 flat_sources(Course(pathlib.Path({str(assignment.course.root)!r})).assignment("sums"), solved=False)
 assert "libcst" not in sys.modules"""

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from ..course.dataset import DataSet
 from ..course.layout import Assignment
+from ..course.sources import flat_sources, student_pieces
 from .skeleton import Skeleton
-from .sources import flat_sources, student_pieces
 
 # Code is compared as tokens. A copy is a run of this many, or the whole of a shorter region.
 COPIED_RUN = 40

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ..course.layout import Assignment
+from ..course.pieces import Piece
+from ..course.sources import reference_pieces
 from .mutations import splices
-from .pieces import Piece
-from .sources import reference_pieces
 
 
 @dataclass(frozen=True)

@@ -13,11 +13,11 @@ import tomli_w
 from ..course.dataset import DataSet
 from ..course.layout import PACKAGE, Assignment
 from ..course.rubric import load_rubric
+from ..course.sources import flat_sources
 from ..errors import UserError
 from ..results.record import Result
 from .expected import expected_values
 from .handout import render_handout
-from .sources import flat_sources
 
 RUNTIME = """
     __init__.py errors.py text.py course/__init__.py course/dataset.py course/layout.py course/rubric.py

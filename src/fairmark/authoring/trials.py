@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from ..course.layout import Assignment
+from ..course.sources import answer_to, flat_sources
 from ..errors import UserError
 from ..marker.job import read_code
 from ..results.record import CheckResult, Result
-from .sources import answer_to, flat_sources
 from .variants import Variants, Wrong, apply_edits
 
 MOST_CHECKS_SHOWN = 4

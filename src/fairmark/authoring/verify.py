@@ -8,18 +8,18 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from ..course.definitions import check_places
 from ..course.layout import Assignment
 from ..course.seed import course_seed
+from ..course.sources import flat_sources
 from ..data.sets import open_data
 from ..errors import UserError
 from ..marker.job import Job
 from ..marker.local import Marker
 from ..results.record import Result
-from .definitions import check_places
 from .handout import render_handout
 from .leaks import find_leaks
 from .skeleton import build_skeleton
-from .sources import flat_sources
 from .survivors import hunt, stale_records
 from .trials import (
     MOST_CHECKS_SHOWN,

@@ -25,8 +25,8 @@ def similarity(
     """
     from contextlib import ExitStack
 
-    from ..authoring.sources import flat_sources
     from ..course.layout import Course
+    from ..course.sources import flat_sources
     from ..reports.pages import count
     from ..results.gradebook import load_gradebook
     from ..similarity.compare import Comparison

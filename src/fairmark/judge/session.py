@@ -43,8 +43,8 @@ class MarkingSession:
             setting = Setting.of_skeleton(grader)
             return setting, read_code(submission or grader.parent, setting.rubric)
 
-        from ..authoring.sources import flat_sources
         from ..course.seed import course_seed
+        from ..course.sources import flat_sources
         from ..data.sets import open_data
         from .isolation import secrets_of, shortfall
 

@@ -30,8 +30,8 @@ class Setting:
 
     @staticmethod
     def of_course(assignment: Assignment, data: DataSet, seed: int, isolation: str) -> "Setting":
-        from ..authoring.definitions import check_places
-        from ..authoring.sources import flat_sources
+        from ..course.definitions import check_places
+        from ..course.sources import flat_sources
 
         check_places(assignment)
         rubric = load_rubric(assignment.rubric_file, data.real)

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import msgspec
 
-from ..authoring.sources import flat_sources
 from ..authoring.variants import Edit, apply_edits
 from ..course.layout import Assignment, Course
 from ..course.rubric import Table
+from ..course.sources import flat_sources
 from ..errors import UserError
 from ..results.store import write_atomically
 

@@ -6,9 +6,9 @@ from functools import partial
 from pathlib import Path
 
 from .. import intake
-from ..authoring.sources import flat_sources
 from ..authoring.variants import load_variants
 from ..course.layout import Assignment
+from ..course.sources import flat_sources
 from ..judge.code import read_code
 from ..results.gradebook import Gradebook, load_gradebook
 from ..results.store import MARKS, PRIVATE, code_of

@@ -15,8 +15,8 @@ from typing import Any
 
 import msgspec
 
-from ...authoring.sources import flat_sources
 from ...course.dataset import DataSet
+from ...course.sources import flat_sources
 from ...data.bundle import open_bundle
 from ...errors import UserError
 from ...intake import Handed, load_submission

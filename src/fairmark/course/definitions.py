@@ -4,8 +4,8 @@ import ast
 from fnmatch import fnmatch
 from pathlib import Path
 
-from ..course.layout import Assignment
 from ..errors import UserError
+from .layout import Assignment
 
 
 def check_places(assignment: Assignment) -> dict[str, str]:

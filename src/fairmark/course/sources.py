@@ -9,10 +9,10 @@ from pathlib import Path
 import msgspec
 from platformdirs import user_cache_path
 
-from ..course.layout import Assignment
-from ..course.rubric import line_of
 from ..errors import UserError
+from .layout import Assignment
 from .pieces import Piece
+from .rubric import line_of
 
 
 def flat_sources(assignment: Assignment, *, solved: bool, blank: Collection[str] = ()) -> dict[str, bytes]:
