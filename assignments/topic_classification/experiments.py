@@ -54,7 +54,7 @@ def alternatives() -> dict[str, Pipeline]:
         "nearest neighbours": KNeighborsClassifier(15, metric="cosine"),
     }
     models = {"mine": my_classifier.build_model(), "MNB": MNB_classifier.build_model()}
-    for name in "words", "stems":
+    for name in "words", "stems", "parts":
         models[f"mine, without {name}"] = my_classifier.build_model().set_params(
             **{f"features__{name}": "drop"}
         )

@@ -24,7 +24,7 @@ class WeightedRidge(BaseEstimator):
         is_topic = 1.0 * np.equal.outer(topics, self.classes_)  # [articles, topics]
         # IDF favours any rare word. This favours those whose articles share a topic.
         spread = entropy((X > 0).T @ is_topic + 0.5, axis=1)
-        self.weights_ = (1.001 - spread / np.log(5)) ** 0.3
+        self.weights_ = (1.001 - spread / np.log(5)) ** 0.5
         self.ridge_ = Ridge(alpha=0.5).fit(normalize(X.multiply(self.weights_)), is_topic)
         return self
 

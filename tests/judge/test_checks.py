@@ -236,3 +236,16 @@ def test_a_judge_that_dies_gives_an_error_and_the_next_job_is_marked(own_tally, 
         dead, alive = mark(marker, solved | {"die.py": b""}), mark(marker, solved)
     assert (dead.status, dead.total, {check.outcome for check in dead.checks}) == ("error", None, {"error"})
     assert alive.total == 10
+
+
+def test_a_check_may_say_what_it_tried(own_tally, solved):
+    source = '''
+    @check("1")
+    def test_told(student):
+        """A title"""
+        student.trying("count_words on a long novel")
+        assert student.module("counts").count_words("a") == {}
+    '''
+    add_checks(own_tally, source)
+    with marker_for(own_tally) as marker:
+        assert check_named(mark(marker, solved), "told").tried == "count_words on a long novel"

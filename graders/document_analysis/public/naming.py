@@ -36,6 +36,9 @@ def draw_weights(rng, vocab=11, emb=5, gru=7):
 
 def forward(student, weights, x, *h_last):
     """The logits, the state, and the layers that can learn."""
+    student.trying(
+        f"RNNLM.forward({x.tolist()}{', h_last' * len(h_last)}), with the check's weights in its layers"
+    )
     result, learning = networks(student).forward(weights, x, *h_last)
     logits, h = as_pair(result, "the pair (logits, h)")
     return as_array(logits, "the logits"), as_array(h, "h"), learning
@@ -60,6 +63,10 @@ def spelling(name, rng, lead=30):
 
 def generated(student, table, own, count=1, **options):
     """Names, less any final "."."""
+    given = "".join(f", {name}={value}" for name, value in options.items())
+    student.trying(
+        f"gen_string(model, id_to_char{given}), with a scripted model from checks/public/networks.py"
+    )
     names = networks(student).gen_string(table, own, count, **options)
     for name in names:
         if not isinstance(name, str):
@@ -122,6 +129,7 @@ def train(student, rng, judge):
     table = rng.normal(0, 0.5, (8, len(VOCAB), len(VOCAB))).astype(np.float32)
     table[4, :, 65] = -30
     probe = networks(student)
+    student.trying(f"train_model for {EPOCHS} epochs of {TRAINING} names, with a scripted model")
     student.patch("rnn_name_generator.gen_string", student.stub("Bec"))
 
     def attempt(own):

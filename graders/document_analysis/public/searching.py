@@ -22,6 +22,9 @@ def as_C(value):
 
 def search_C(student, best_C, **options):
     """The result, and the values of C that were fitted to the training data."""
+    student.trying(
+        f"search_C on {TRAINING} training and {VALIDATION} validation points, with a scripted learner"
+    )
     result, fits = probes(student, "classifier", "scripted").search_C(best_C, **options)
     return result, sorted({C for _, C, rows in fits if rows == TRAINING})
 
@@ -51,6 +54,7 @@ class Search:
         student.patch("word2vec.train_w2v", tuning.w2v.train_w2v)
         student.patch("features.document_to_vector", tuning.w2v.document_to_vector)
         student.patch("classifier.search_C", tuning.search_C)
+        student.trying("search_hyperparams on one-word documents, with a scripted train_w2v and search_C")
         result = tuning.search_hyperparams()
         if not isinstance(result, dict):
             fail(f"Expected a dictionary, but got {result!r:.200}.", "Return the best values by name.")

@@ -33,7 +33,7 @@ def test_assign_example(student):
     expect_array(clusters, dense([1, 0, 1]), "the clusters")
 
 
-@check("update_centroids", weight=2, hint=EITHER_FORM)
+@check("update_centroids", weight=2, hint=f"Divide by the cluster's own size. {EITHER_FORM}")
 def test_centroids_example(student):
     """update_centroids gives the mean of each cluster"""
     for form in dense, sparse:

@@ -78,6 +78,9 @@ class Clustering:
         student.patch("features.document_to_vector", self.spy.w2v.document_to_vector)
         student.patch("kmeans.kmeans", self.spy.kmeans)
         reviews = [f"{a.title()} {b} {b} {a}. {c.title()} {c} {a}!" for a, b, c in self.words]
+        student.trying(
+            f"cluster_reviews_w2v([{reviews[0]!r}, ...], {K}, {max_iter}, rng), with a scripted kmeans"
+        )
         self.pictures = self.spy.cluster_reviews_w2v(reviews, K, max_iter, stop)
         self.call = self.spy.call
         if self.call is None:

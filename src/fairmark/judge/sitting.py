@@ -82,8 +82,8 @@ class Sitting:
         if record.outcome not in ("not_attempted", "blocked", "error"):
             record.hint = getattr(error, "hint", "") or hint
         record.where = submission.describe(places)
-        if line:
-            record.tried = clip("\n".join(show_call(*call) for call in line.calls), 3000)
+        if student and line:
+            record.tried = clip(student.tried or "\n".join(show_call(*call) for call in line.calls), 3000)
             record.output = line.output.replace(f"{submission.work}/", "")
             for raised in line.errors:
                 submission.note_missing(raised)

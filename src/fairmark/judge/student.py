@@ -36,6 +36,7 @@ class Student:
         self._probe_folders = probe_folders
         self._probes: dict[str, Handle] = {}
         self.line: Line | None = None  # until the check first needs a worker
+        self.tried = ""
         self.consulted = False  # whether anything of the student's has reached the check
 
     @property
@@ -68,6 +69,9 @@ class Student:
                 raise Stop("error", f"There is no {name}.py in {self._probe_folders[0]}.")
             self._probes[name] = self._line.ask("probes", name, _compiled(paths[0]))
         return self._probes[name]
+
+    def trying(self, text: str) -> None:
+        self.tried = text
 
     def patch(self, target: str, value: Any) -> None:
         if "." not in target:
