@@ -145,7 +145,10 @@ def test_w2v_hyperparameters(student, rng):
             name: int(value) for name, value in {**given, "negative": negative, "epochs": epochs}.items()
         }
         trained = vectors.train_w2v(student, documents, **given)
-        expect_equal({name: trained["seen"][name] for name in given}, given, "the model's settings")
+        seen = trained["seen"]
+        # The epochs may be taken one at a time, or twice over.
+        seen["epochs"] = given["epochs"] if given["epochs"] in seen["epochs"] else sum(seen["epochs"])
+        expect_equal({name: seen[name] for name in given}, given, "the model's settings")
         expect_equal(sorted(trained["words"]), frequent(documents, min_count), "the words that have vectors")
 
 

@@ -32,11 +32,11 @@ def test_search_c_accuracy(student, rng):
 def test_search_picks_the_best(student, rng):
     """search_hyperparams returns the setting that does best on the validation data"""
     for leaning in 1, -1, 0:
-        Search(student, leaning, best_C=10 ** rng.uniform(-1, 1)).expect_best_setting()
+        searching.search(student, leaning, 10 ** rng.uniform(-1, 1), Search.expect_best_setting)
 
 
 @check("search_hyperparams", weight=2, hint=TUNE_C)
 def test_search_tunes_c(student, rng):
     """search_hyperparams tunes C too"""
     for leaning in 1, -1:
-        Search(student, leaning, best_C=10 ** (leaning * rng.uniform(2, 3))).expect_C_tuned()
+        searching.search(student, leaning, 10 ** (leaning * rng.uniform(2, 3)), Search.expect_C_tuned)

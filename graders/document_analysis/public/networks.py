@@ -52,6 +52,11 @@ def scripted_model(table, own_forward, gain=1.0):
         states = spread([counts, tokens], model.gru_size)
         return states, states[None, :, -1]
 
+    def gru(inputs, hx=None):
+        if inputs.dim() == 2:  # one name, with no batch dimension
+            return tuple(part[0] for part in walk(inputs[None, :, 0], hx))
+        return walk(inputs[..., 0], hx)
+
     def look_up(states):
         return gain * model.table[(states[..., 0].long() - 1).clamp(0, steps - 1), states[..., 1].long()]
 
@@ -68,7 +73,7 @@ def scripted_model(table, own_forward, gain=1.0):
             raise RuntimeError("forward is not written yet") from None
 
     model.emb.forward = lambda x: spread([x], model.emb_size)
-    model.gru.forward = lambda inputs, hx=None: walk(inputs[..., 0], hx)
+    model.gru.forward = gru
     model.linear.forward = look_up
     model.forward = own if own_forward else scripted
     return model

@@ -132,8 +132,14 @@ class Word2Vec:
 class Tuning:
     """A search over Word2Vec's settings. Each document is one word, whose vector is a scripted point."""
 
-    def __init__(self, leaning, best_C):
+    originals = {}  # as they were before stand-ins took their places
+
+    def __init__(self, leaning, best_C, own):
+        import classifier
+
+        self.own_search_C = self.originals.setdefault("search_C", classifier.search_C)
         self.leaning, self.best_C = leaning, best_C
+        self.search_C = self._own_search if own else self._scripted_search
         self.words = [f"w{n}" for n in range(TRAINING + VALIDATION)]
         self.w2v = Word2Vec(self._vectors)
         self.fits = script_logistic_regression(best_C)
@@ -144,7 +150,13 @@ class Tuning:
         halves = [points(TRAINING, 1.1 - quality, number), points(VALIDATION, quality, number)]
         return self.words, np.vstack(halves)
 
-    def search_C(self, X_train, y_train, X_val, y_val, return_best_acc=False):
+    def _own_search(self, *args, **kwargs):
+        try:
+            return self.own_search_C(*args, **kwargs)
+        except NotImplementedError:
+            raise RuntimeError("search_C is not written yet") from None
+
+    def _scripted_search(self, X_train, y_train, X_val, y_val, return_best_acc=False):
         """Answers with a C of its own for each setting."""
         if (len(X_train), len(X_val)) != (len(y_train), len(y_val)):
             raise ValueError("search_C was given features and labels of different lengths")

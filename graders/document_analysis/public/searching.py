@@ -4,7 +4,7 @@ from fairmark import fail
 
 from . import scripted
 from .scripted import TRAINING, VALIDATION, accuracy, quality_of_C, quality_of_setting
-from .tools import as_number, probes
+from .tools import as_number, probes, with_either_helper
 
 ONE_POINT = 1.5 / VALIDATION
 ON_VALIDATION = (
@@ -49,8 +49,8 @@ def expect_best_C(C, tried, best_C):
 class Search:
     """One call of search_hyperparams: what it returned, and what it tried."""
 
-    def __init__(self, student, leaning, best_C):
-        tuning = probes(student, "word2vec", "scripted").Tuning(leaning, best_C)
+    def __init__(self, student, leaning, best_C, own):
+        tuning = probes(student, "word2vec", "scripted").Tuning(leaning, best_C, own)
         student.patch("word2vec.train_w2v", tuning.w2v.train_w2v)
         student.patch("features.document_to_vector", tuning.w2v.document_to_vector)
         student.patch("classifier.search_C", tuning.search_C)
@@ -122,3 +122,7 @@ class Search:
                 f"It had tried {setting} with C={C:.4g}, which got {tried:.3f}.",
                 ON_VALIDATION,
             )
+
+
+def search(student, leaning, best_C, judge):
+    with_either_helper(lambda own: judge(Search(student, leaning, best_C, own)))

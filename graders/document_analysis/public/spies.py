@@ -15,12 +15,12 @@ def train_w2v(documents, **options):
     import word2vec
     from gensim.models import KeyedVectors, Word2Vec
 
-    real, seen = Word2Vec.train, {"epochs": 0}
+    real, seen = Word2Vec.train, {"epochs": []}
 
     def train(model, *args, **kwargs):
         result = real(model, *args, **kwargs)
         seen.update({name: getattr(model, name) for name in WATCHED.split()})
-        seen.update(epochs=seen["epochs"] + model.epochs, compute_loss=model.compute_loss)
+        seen.update(epochs=[*seen["epochs"], model.epochs], compute_loss=model.compute_loss)
         return result
 
     Word2Vec.train = train

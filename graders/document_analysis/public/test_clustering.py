@@ -43,7 +43,7 @@ def test_centroids_example(student):
 @check("cluster_reviews_w2v", weight=2)
 def test_clustering_plots(student):
     """cluster_reviews_w2v calls kmeans and writes a PNG file"""
-    words = ["".join(letters) for letters in product("bdgkm", "aeiou", "lnrt", "ao", "k")][:120]
+    words = ["".join(letters) for letters in product("bdgkm", "aeiou", "lnrt", "ao", "k")][:198]
     pictures = vectors.Clustering(student, words, K=3, max_iter=5, stop=False).pictures
     if b"\x89PNG\r\n\x1a\n" not in pictures:
         fail("No PNG file was written.", "Plot the clusters as cluster_reviews_tfidf does.")

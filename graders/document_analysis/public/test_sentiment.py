@@ -49,7 +49,7 @@ def test_train_w2v_example(student):
 @check("search_hyperparams", weight=3)
 def test_search_tunes_two(student):
     """search_hyperparams tunes two or more hyper-parameters, and returns them by name"""
-    searching.Search(student, leaning=1, best_C=1).expect_two_tuned()
+    searching.search(student, 1, 1, searching.Search.expect_two_tuned)
 
 
 @check("document_to_vector", weight=2, hint="A document is a list of sentences, each a list of tokens.")

@@ -77,7 +77,7 @@ class Clustering:
         student.patch("word2vec.train_w2v", self.spy.w2v.train_w2v)
         student.patch("features.document_to_vector", self.spy.w2v.document_to_vector)
         student.patch("kmeans.kmeans", self.spy.kmeans)
-        reviews = [f"{a.title()} {b} {b} {a}. {c.title()} {c} {a}!" for a, b, c in self.words]
+        reviews = [f"{a} {b} {b} {a}! {c} {c} {a}." for a, b, c in self.words]
         student.trying(
             f"cluster_reviews_w2v([{reviews[0]!r}, ...], {K}, {max_iter}, rng), with a scripted kmeans"
         )
