@@ -6,6 +6,7 @@ above that difficulty, so its quality is its accuracy. The training points favou
 
 import inspect
 import math
+from functools import cache
 
 import numpy as np
 
@@ -88,15 +89,24 @@ def word_vectors(words, vectors):
     return result
 
 
+@cache
+def originals():
+    """The student's search_C, and the names that Word2Vec takes, from before any stand-in."""
+    import classifier
+    import gensim.models
+    import word2vec
+
+    takers = gensim.models.Word2Vec, word2vec.train_w2v
+    return classifier.search_C, {name for each in takers for name in inspect.signature(each).parameters}
+
+
 class Word2Vec:
     """Stands in for train_w2v and for gensim's class. `make(setting)` gives words and vectors."""
 
     def __init__(self, make):
         import gensim.models
-        import word2vec
 
-        real = gensim.models.Word2Vec
-        self.names = {*inspect.signature(real).parameters, *inspect.signature(word2vec.train_w2v).parameters}
+        real, self.names = gensim.models.Word2Vec, originals()[1]
         self.make, self.settings, self.documents = make, [], []
 
         def start(model, sentences=None, **setting):
@@ -132,12 +142,8 @@ class Word2Vec:
 class Tuning:
     """A search over Word2Vec's settings. Each document is one word, whose vector is a scripted point."""
 
-    originals = {}  # as they were before stand-ins took their places
-
     def __init__(self, leaning, best_C, own):
-        import classifier
-
-        self.own_search_C = self.originals.setdefault("search_C", classifier.search_C)
+        self.own_search_C = originals()[0]
         self.leaning, self.best_C = leaning, best_C
         self.search_C = self._own_search if own else self._scripted_search
         self.words = [f"w{n}" for n in range(TRAINING + VALIDATION)]

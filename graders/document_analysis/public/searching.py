@@ -125,4 +125,4 @@ class Search:
 
 
 def search(student, leaning, best_C, judge):
-    with_either_helper(lambda own: judge(Search(student, leaning, best_C, own)))
+    with_either_helper(lambda own: judge(Search(student, leaning, best_C, own)), final=AssertionError)

@@ -24,13 +24,16 @@ def as_pair(value, what):
     return value
 
 
-def with_either_helper(attempt):
+def with_either_helper(attempt, final=()):
     """Run `attempt(own=False)`, with a stand-in for the earlier task that this one calls.
 
-    Code may rely on a habit of the student's own earlier task, so a pass with that one counts too.
+    Code may rely on a habit of the student's own earlier task, so a pass with that one counts too,
+    unless the first failure is of a class in `final`.
     """
     try:
         attempt(own=False)
+    except final:
+        raise
     except Exception as failure:
         try:
             attempt(own=True)
