@@ -1,4 +1,4 @@
-# A student-style right solution: dense lists, one example for each step, frozen GloVe vectors.
+# A student-style right solution: dense lists, and one example for each step of BOW.
 import numpy as np
 import torch
 import torch.nn as nn
@@ -70,7 +70,29 @@ class Model:
                 parts = line.split()
                 self.embeddings_dict[parts[0]] = [float(x) for x in parts[1:]]
 
+    def fine_tune(self):
+        words = [word for word in self.vocab if word in self.embeddings_dict]
+        index = {word: i for i, word in enumerate(words)}
+        table = nn.Parameter(torch.tensor([self.embeddings_dict[word] for word in words]))
+        optimizer = torch.optim.Adam([table] + list(self.model.parameters()), lr=self.lr)
+        sentences = self.sentences[len(self.valid_data) :]
+        for epoch in range(8):
+            for start in range(0, len(sentences), 50):
+                batch = [[index[w] for w in s if w in index] for s in sentences[start : start + 50]]
+                rows = table[sum(batch, [])].split([len(ids) for ids in batch])
+                x = torch.stack([each.sum(0) / max(1, len(each)) for each in rows])
+                loss = nn.NLLLoss()(self.model(x), torch.LongTensor(self.train_label[start : start + 50]))
+                optimizer.zero_grad()
+                loss.backward()
+                optimizer.step()
+            print("Epoch", epoch, "loss", loss.item())
+        for word in words:
+            self.embeddings_dict[word] = table[index[word]].tolist()
+
     def training(self):
+        if self.algo == "GLOVE":
+            self.fine_tune()
+            return
         cost = nn.NLLLoss()
         optimizer = torch.optim.Adam(self.model.parameters(), lr=self.lr)
         for epoch in range(10):
