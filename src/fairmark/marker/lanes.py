@@ -53,6 +53,7 @@ class Judge:
         self.connection = connection
         self.problems: list[str] = []
         self.paper: Paper
+        self.grader_node: Any
 
     def pytest_configure(self, config: pytest.Config) -> None:
         config.addinivalue_line("markers", "fairmark: a check")
@@ -75,6 +76,8 @@ class Judge:
         except UserError as error:
             self.connection.send(error)
             return True
+        above = session.items[0].listchain() if session.items else []
+        self.grader_node = next((node for node in above if node.path == self.setting.grader), session)
         self.connection.send(Sitting(self.setting, {}).result("", self.paper.checks, reveal=False))
         gc.freeze()
         gc.enable()
@@ -109,8 +112,8 @@ class Judge:
             for check in checks:
                 for item in check.items:
                     if sitting.shares.get(check.id, 1):
-                        # With the session as the next item, its fixtures last from one job to the next.
-                        item.ihook.pytest_runtest_protocol(item=item, nextitem=item.session)
+                        # All that lies above the next item stays set up, from one job to the next.
+                        item.ihook.pytest_runtest_protocol(item=item, nextitem=self.grader_node)
                 if job.stop_at_loss and check.max_marks and sitting.shares[check.id] < 1:
                     break
         finally:

@@ -1,6 +1,5 @@
 """Confinement on Linux: Landlock for files and signals, seccomp for the rest, and no privileges."""
 
-import contextlib
 import ctypes
 import os
 import sys
@@ -64,16 +63,7 @@ class Sandbox:
 
             self.syscalls = build_filter(isolation == "user" or landlock_version() >= 6)
         if isolation == "sandbox":
-            prefixes = {sys.prefix, sys.base_prefix}
-            python = [f"{prefix}/{part}" for prefix in prefixes for part in ("lib", "bin", "pyvenv.cfg")]
-            named = [*SYSTEM.split(), *python, *sys.path, *readable]
-            roots = {Path(name).resolve() for name in named if os.path.exists(name)}
-            installed = [f"{entry}/fairmark/bundled" for entry in sys.path]
-            hidden = {Path(name).resolve() for name in secrets + installed if os.path.exists(name)}
-            self.readable = {part for root in roots for part in readable_parts(root, hidden)}
-            # Python lists a folder to import from it, so one that was split up still needs listing.
-            self.listable = {Path(entry).resolve() for entry in sys.path if os.path.isdir(entry)} - hidden
-            self.listable -= self.readable
+            self.files = _shared_rules(readable, secrets)
 
     def enter(self, folder: str) -> None:
         if self.isolation == "user":
@@ -83,24 +73,35 @@ class Sandbox:
             os.setgid(uid)
             os.setuid(uid)
         if self.isolation == "sandbox":
-            self._restrict_files(folder)
+            from py_landlock import AccessFs
+
+            devices = AccessFs.MAKE_CHAR | AccessFs.MAKE_BLOCK | AccessFs.IOCTL_DEV
+            self.files.add_path_rule(folder, access=~devices).apply()  # to this fork's copy of the rules
             _drop_capabilities()
         if self.syscalls:
             self.syscalls.load()
 
-    def _restrict_files(self, folder: str) -> None:
-        from py_landlock import AccessFs, Landlock, PathError
 
-        read = AccessFs.READ_FILE | AccessFs.EXECUTE
-        devices = AccessFs.MAKE_CHAR | AccessFs.MAKE_BLOCK | AccessFs.IOCTL_DEV
-        rules = Landlock(strict=False)
-        rules.add_path_rule(folder, access=~devices)
-        rules.add_path_rule(os.devnull, access=AccessFs.READ_FILE | AccessFs.WRITE_FILE | AccessFs.TRUNCATE)
-        rules.add_path_rule(*self.listable, access=AccessFs.READ_DIR)
-        for path in self.readable:
-            with contextlib.suppress(PathError):  # it has been deleted since
-                rules.add_path_rule(path, access=read | AccessFs.READ_DIR if path.is_dir() else read)
-        rules.apply()
+def _shared_rules(readable: list[str], secrets: list[str]) -> Any:
+    from py_landlock import AccessFs, Landlock
+
+    prefixes = {sys.prefix, sys.base_prefix}
+    python = [f"{prefix}/{part}" for prefix in prefixes for part in ("lib", "bin", "pyvenv.cfg")]
+    named = [*SYSTEM.split(), *python, *sys.path, *readable]
+    roots = {Path(name).resolve() for name in named if os.path.exists(name)}
+    installed = [f"{entry}/fairmark/bundled" for entry in sys.path]
+    hidden = {Path(name).resolve() for name in secrets + installed if os.path.exists(name)}
+    parts = {part for root in roots for part in readable_parts(root, hidden)}
+    # Python lists a folder to import from it, so one that was split up still needs listing.
+    listable = {Path(entry).resolve() for entry in sys.path if os.path.isdir(entry)} - hidden - parts
+
+    read = AccessFs.READ_FILE | AccessFs.EXECUTE
+    rules = Landlock(strict=False)
+    rules.add_path_rule(os.devnull, access=AccessFs.READ_FILE | AccessFs.WRITE_FILE | AccessFs.TRUNCATE)
+    rules.add_path_rule(*listable, access=AccessFs.READ_DIR)
+    for path in parts:
+        rules.add_path_rule(path, access=read | AccessFs.READ_DIR if path.is_dir() else read)
+    return rules
 
 
 def _drop_capabilities() -> None:
