@@ -14,7 +14,9 @@ from .features import get_features_w2v
 # isort: split
 from sklearn.model_selection import ParameterGrid
 
-GRID = ParameterGrid({"vector_size": [100, 300], "window": [5, 20]})
+# gensim's defaults leave the vectors undertrained on a corpus this small, which costs two points.
+FIXED = {"alpha": [0.05], "sample": [1e-4], "epochs": [10]}
+GRID = ParameterGrid({"vector_size": [100, 300], "window": [5, 10], **FIXED})
 # END SOLUTION
 
 

@@ -8,7 +8,7 @@ from fairmark.results.gradebook import Grade, Gradebook
 from fairmark.results.record import CheckResult, Result, TaskResult, rounded
 from fairmark.results.store import stems
 
-TASKS = [Task("1", "Count words", 5), Task("2", "Normalise rows", 10)]
+TASKS = [Task("1", "Count words", 5), Task("2", "ScaledCountsMatrix.normalise_each_row", 10)]
 QUESTION = ManualItem("Q1", "Explain task 2", 5)
 HOSTILE = "=1+1 <script>document.title='ran'</script><img src=x> \"'&]]> \x1b[2J\x00"
 FAILURES = [
