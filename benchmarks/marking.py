@@ -2,11 +2,13 @@
 
 import contextlib
 import json
+import os
 import subprocess
 import sys
 import tempfile
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -32,11 +34,11 @@ def sample_class(assignment: Assignment, count: int, varied: bool = True) -> Ite
         yield write_class(assignment, count, Path(scratch, "class"), varied)
 
 
-def mark(assignment: Assignment, students: list[Path], *options: object, out: str = "out") -> Cost:
+def mark(assignment: Assignment, students: list[Path], *options: object, out: str = "out", **how) -> Cost:
     folder = students[0].parent
     options += ("--out", folder.with_name(out), "--course", assignment.course.root)
     with measured() as cost:
-        fairmark("mark", assignment.name, folder, *options)
+        fairmark("mark", assignment.name, folder, *options, **how)
     return cost
 
 
@@ -76,7 +78,8 @@ def scaling(small: int = 400, large: int = 4000) -> None:
     for count in dict.fromkeys([small, large]):
         with sample_class(assignment, count) as students:
             if count == small:
-                costs["mark --jobs 1", count] = mark(assignment, students, "--jobs", 1, out="alone")
+                one_core = partial(os.sched_setaffinity, 0, [min(os.sched_getaffinity(0))])
+                costs["mark, on one core", count] = mark(assignment, students, out="one", preexec_fn=one_core)
             costs["mark", count] = mark(assignment, students)
             costs["mark again", count] = mark(assignment, students)
     rows = [(*key, c.cpu, c.wall, f"{c.wall / key[1]:.4f}", round(c.first_mb)) for key, c in costs.items()]

@@ -50,13 +50,15 @@ class GroupMeter:
         self.tick = os.sysconf("SC_CLK_TCK")
         self.baseline = self._resident(leader)
 
+    def has(self, pid: int) -> bool:
+        try:
+            return pid > 0 and os.getpgid(pid) == self.leader
+        except (OSError, OverflowError):
+            return False
+
     def members(self) -> list[int]:
         everyone = set(os.listdir("/proc"))
-        members = set()
-        for name in everyone - self.strangers:
-            with contextlib.suppress(ValueError, OSError):
-                if os.getpgid(int(name)) == self.leader:
-                    members.add(name)
+        members = {name for name in everyone - self.strangers if name.isdecimal() and self.has(int(name))}
         self.strangers = everyone - members
         return sorted(map(int, members))  # parents first, so a child that is being reaped never counts twice
 

@@ -57,7 +57,7 @@ class Submission:
                 raise
             self.review(f"A worker could not be started after the imports ({error.names[0]}).")
             raise Stop("crashed", "Importing your code left Python unable to run the checks.") from None
-        host.worker = worker if type(worker) is int and worker in host.meter.members() else host.pid
+        host.worker = worker if type(worker) is int and host.meter.has(worker) else host.pid
         return Line(host, channel)
 
     def close_line(self, line: Line) -> None:
