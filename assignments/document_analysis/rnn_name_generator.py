@@ -141,6 +141,7 @@ def main() -> None:
     )
     args = parser.parse_args()
     torch.manual_seed(args.seed)
+    torch.set_num_threads(1)  # the model is so small that more threads only wait for each other
     vocab, id_to_char, _ = get_vocab()
     model = RNNLM(len(vocab))
     train_model(model, *prepare_names(args.data), id_to_char, args.epochs)
