@@ -65,10 +65,13 @@ def _stand_in_class(name: str, base: type[Exception]) -> type[StudentError]:
 def missing_resource(text: str) -> str | None:
     """The library or data package that an error message says is not installed."""
     for pattern, kind in (
-        (r"No module named '([\w.]{1,60})'", "the module"),
-        (r"Resource \W*(?:\d+m)?([\w./-]{1,60}?)\W*(?:\[0m)?\W* not found", "the NLTK data package"),
-        (r"()(?:ResourcesFileNotFoundError|LanguageNotDownloadedError|stanza[-_/][\w./]*resources)", ""),
+        (r"No module named '([\w.]{1,60})'", "the module {}"),
+        (r"Resource \W*(?:\d+m)?([\w./-]{1,60}?)\W*(?:\[0m)?\W* not found", "the NLTK data package {}"),
+        (
+            r"ResourcesFileNotFoundError|LanguageNotDownloadedError|stanza[-_/][\w./]*resources",
+            "a model of stanza",
+        ),
     ):
         if found := re.search(pattern, text):
-            return f"{kind} {found[1]}" if kind else "a model of stanza"
+            return kind.format(*found.groups())
     return None
