@@ -5,14 +5,13 @@ import argparse
 import numpy as np
 import torch
 from torch import nn
+from tqdm import tqdm
 
 from .review_data import Vocab
 
 # BEGIN SOLUTION BOW GLOVE
 # isort: split
 from collections.abc import Callable, Iterable
-
-from tqdm import tqdm
 
 from .review_data import DataError, read_lines
 
@@ -166,6 +165,7 @@ class Model:
     # END SOLUTION
 
     def _report(self, epoch: int, scores: torch.Tensor) -> None:
+        """Provided, if you want it. Print the loss and accuracy of the validation reviews' scores [B, 2]."""
         labels = torch.tensor(self.valid_label)
         right, total = self.rightness(scores, labels)
         loss = nn.functional.cross_entropy(scores, labels).item()

@@ -3,6 +3,7 @@
 import pytest
 
 from fairmark.authoring.verify import Options, Verification
+from fairmark.data.manifest import Manifest, seal, write_manifest
 from fairmark.errors import UserError
 
 COUNTS = "assignments/tally/counts.py"
@@ -103,6 +104,25 @@ def test_a_survivor_fails_until_it_is_recorded(edit, faults):
     assert faults("counts.py:20") == {}
     edit(COUNTS, "text.split()", new="text.title()")
     assert "no mutant matches" in faults("counts.py:20")["counts.py"]
+
+
+def test_a_record_for_the_sample_does_not_excuse_a_survivor_on_real_data(edit, faults, tmp_path):
+    edit(COUNTS, "    counts = count_words(text)\n", new="    counts = count_words(text)\n    text.split()\n")
+    edit(VARIANTS, new='[[equivalent]]\nfile = "counts.py"\nold = "text.split()"\nreason = "Too easy."\n')
+    data = tmp_path / "data"
+    (data / "tally").mkdir(parents=True)
+    write_manifest(data, Manifest(name="real", real=True, assignments={"tally": seal(data / "tally")}))
+    assert faults("counts.py:20", data=data) == {}
+    edit(VARIANTS, new="sample_only = true\n")
+    assert faults("counts.py:20") == {}
+    assert "survives" in faults("counts.py:20", data=data)["counts.py:20"]
+
+
+def test_given_code_that_needs_an_import_of_the_solution(edit, faults):
+    edit(COUNTS, new="\n# BEGIN SOLUTION\nimport math\n# END SOLUTION\n")
+    assert faults("skeleton") == {}
+    edit(COUNTS, new="\ndef given(x):\n    return [math.sqrt(each) for each in x]\n")
+    assert "counts.py uses math" in faults("skeleton")["names"]
 
 
 def test_a_helper_that_only_the_reference_has_is_mutated(edit, faults):

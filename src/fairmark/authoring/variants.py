@@ -39,6 +39,7 @@ class Equivalent(Table):
     old: str
     reason: str
     new: str = ""  # every surviving mutant of the line, if empty
+    sample_only: bool = False  # real data must kill it
 
 
 class _VariantsFile(Table):

@@ -19,6 +19,7 @@ from ..marker.local import Marker
 from ..results.record import Result
 from .handout import render_handout
 from .leaks import find_leaks
+from .names import lost_names
 from .skeleton import build_skeleton
 from .survivors import hunt, stale_records
 from .trials import (
@@ -131,6 +132,8 @@ class Verification:
                 yield Finding("handout", "handout", summary + (f", and {manual:g} manual" if manual else ""))
             except UserError as error:
                 yield Finding("handout", "handout", str(error), ok=False)
+        if self._wants("skeleton") and (lost := list(lost_names(self.assignment))):
+            yield Finding("skeleton", "names", "its given code cannot run", False, lost)
         if self._wants("leaks"):
             try:
                 skeleton = build_skeleton(self.assignment, self.data, listing, solved=False)
@@ -186,8 +189,8 @@ class Verification:
             if losses(baseline):
                 yield Finding("mutants", "mutants", "not run, as the reference itself loses marks", ok=False)
                 return
-        equivalents = self.variants.equivalents
-        yield from stale_records(everything, equivalents)
+        yield from stale_records(everything, self.variants.equivalents)
+        equivalents = [e for e in self.variants.equivalents if not (e.sample_only and self.data.real)]
         yield from hunt(mutants, equivalents, solved, marker.rubric, lambda jobs: self._mark(marker, jobs))
 
     def _repeat(self, jobs: list[Job], seed: int) -> Iterator[Finding]:
