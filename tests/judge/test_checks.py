@@ -249,3 +249,43 @@ def test_a_check_may_say_what_it_tried(own_tally, solved):
     add_checks(own_tally, source)
     with marker_for(own_tally) as marker:
         assert check_named(mark(marker, solved), "told").tried == "count_words on a long novel"
+
+
+def test_calls_of_probes_are_shown_only_if_there_are_no_others(own_tally, solved):
+    source = """
+    @check("1")
+    def test_both(student):
+        "T"
+        for _ in range(2):
+            student.module("counts").count_words("a")
+        for number in range(5):
+            student.probes("own").same(number)
+        fail("No.")
+
+    @check("1")
+    def test_probe_alone(student):
+        "T"
+        student.probes("own").same(7)
+        fail("No.")
+    """
+    add_checks(own_tally, source)
+    (own_tally.grader / "public" / "own.py").write_text("def same(x): return x")
+    with marker_for(own_tally) as marker:
+        result = mark(marker, solved)
+    both, alone = check_named(result, "both"), check_named(result, "probe_alone")
+    assert (both.tried, alone.tried) == ("count_words('a')", "same(7)")
+    assert "in count_words" in alone.where and alone.where == both.where
+
+
+def test_a_wrong_answer_is_laid_to_the_function_of_its_task(own_tally, solved):
+    source = """
+    @check("1")
+    def test_x(student):
+        "T"
+        student.module("counts").count_words("a")
+        student.module("scaling").normalise(np.ones((1, 1)))
+        fail("No.")
+    """
+    add_checks(own_tally, source)
+    with marker_for(own_tally) as marker:
+        assert "in count_words" in check_named(mark(marker, solved), "x").where

@@ -52,6 +52,11 @@ def test_arrays_fail_at_the_first_rung(actual, says):
         expect_array(actual, [[1.0, 2.0]])
 
 
+def test_a_single_number_is_shown_as_one():
+    with pytest.raises(AssertionError, match=r"^In the result: expected 0.2, but got 0.8.$"):
+        expect_array(np.array(0.8), np.array(0.2))
+
+
 def test_any_numeric_form_becomes_an_array():
     assert as_array([sparse.eye(1), np.ones((1, 1))]).tolist() == [[[1.0]], [[1.0]]]
     for bad in ([[1], [1, 2]], sparse.csr_matrix((10**5, 10**5))):

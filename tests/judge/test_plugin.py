@@ -29,6 +29,15 @@ def test_another_submission_is_marked_and_its_text_stays_text(run, solved, tmp_p
     assert "\x1b" not in result.stdout.str()
 
 
+def test_a_blocked_check_fails_after_its_cause_and_is_no_error(run, solved, tmp_path):
+    (folder := tmp_path / "sample").mkdir()
+    for name, text in (solved | {"scaling.py": b"def normalise(x): return None"}).items():
+        (folder / name).write_bytes(text)
+    result = run("graders", "-k", "normalise_unseen", "--submission", folder)
+    result.assert_outcomes(failed=2)
+    result.stdout.fnmatch_lines(["*: failed", "*: blocked"])
+
+
 @pytest.mark.parametrize(
     "choice",
     [("graders", "-k", "normalise_unseen"), ("graders/tally/hidden/test_unseen.py::test_normalise_unseen",)],

@@ -23,7 +23,7 @@ ANY_ARRAY = tuple(TYPE_NAMES)
 def expect_equal(actual: Any, expected: Any, what: str = "the result", hint: str = "") -> None:
     if difference := _difference(actual, expected, ""):
         path, detail = difference
-        whole = f"\nExpected: {brief(expected)}\nGot:      {brief(actual)}" if path else ""
+        whole = f"\nIn all, expected: {brief(expected)}\nIn all, got:      {brief(actual)}" if path else ""
         fail(f"In {what}{path and ', at '}{path}: {detail}{whole}", hint)
 
 
@@ -121,7 +121,9 @@ def as_array(
 ) -> Any:
     form = _form(value)
     if form not in types:
-        wanted = " or ".join(TYPE_NAMES[kind] for kind in types)
+        wanted = (
+            "an array or a list" if types == ANY_ARRAY else " or ".join(TYPE_NAMES[kind] for kind in types)
+        )
         fail(f"Expected {what} to be {wanted}, but got {_typed(value)}.", hint)
     if form == "sparse" and math.prod(value.shape) > MAX_DENSE:
         fail(f"Expected {what} to be far smaller than its shape {value.shape}.", hint)
@@ -170,6 +172,8 @@ def expect_array(
         fail(f"Expected {what} to hold finite numbers, but at {list(index)} it has {got[index]}.", hint)
     is_exact = wanted_kind in ("integers", "booleans")
     wrong = got != wanted if is_exact else ~np.isclose(got, wanted, rtol=rtol, atol=atol, equal_nan=True)
+    if wrong.any() and not wanted.ndim:
+        fail(f"In {what}: expected {wanted!s}, but got {got!s}.", hint)
     if wrong.any():
         index = _first(wrong)
         whole = f"\nExpected: {brief(wanted)}\nGot:      {brief(got)}" if wanted.size <= 24 else ""

@@ -3,14 +3,17 @@
 import reprlib
 from collections import deque
 from collections.abc import Iterator
+from itertools import groupby
 from typing import Annotated, Any, Literal, NoReturn
 
 import msgspec
 
 from ..wire import codec
 from ..wire.channel import Channel
+from ..worker.serve import PROBES
 from ..worker.streams import MAX_OUTPUT
 from .hosts import Host
+from .showing import show_call
 from .verdicts import Place, Stop, StudentError, fail, stand_in
 from .watchdog import out_of_memory
 
@@ -22,6 +25,8 @@ class Raised(msgspec.Struct):
 
 
 Reply = tuple[Literal["value", "raised", "unsendable"], Any, str, str, Place | None]
+Call = tuple[str, tuple[Any, ...], dict[str, Any]]
+CALLS_SHOWN = 3
 
 
 class Line:
@@ -32,8 +37,10 @@ class Line:
         self.stopped: Stop | None = None  # stays, so that a check cannot swallow it
         self.printed = ""  # standard output that the check has not read yet
         self.output = ""  # the start of both streams
-        self.calls: deque[tuple[str, tuple[Any, ...], dict[str, Any]]] = deque(maxlen=3)
-        self.place: Place | None = None  # of the student's function that was called last
+        self.calls: deque[Call] = deque(maxlen=CALLS_SHOWN + 1)  # one more, until its reply says whose it is
+        self.probe_calls: deque[Call] = deque(maxlen=CALLS_SHOWN)
+        self.in_probe = False  # whether the last reply came from one
+        self.places: deque[Place] = deque(maxlen=100)  # of the student's functions that were called last
         self.errors: deque[StudentError] = deque(maxlen=3)
 
     def ask(self, operation: str, *arguments: Any, hold: bool = False) -> Any:
@@ -66,7 +73,9 @@ class Line:
             raise Stop("crashed", "Your code wrote to its connection to the checks.") from None
         finally:
             self.host.watchdog.waiting = False
-        self.place = place or self.place
+        self.in_probe = bool(place and place[0] == PROBES)
+        if place and not self.in_probe:
+            self.places.append(place)
         if out or err:
             self.printed = (self.printed + out)[:MAX_OUTPUT]
             self.record_output(out + err)
@@ -106,9 +115,20 @@ class Line:
         return value._fairmark[1], ""
 
     def call(self, function: "Handle", args: tuple[Any, ...], kwargs: dict[str, Any], hold: bool) -> Any:
-        if isinstance(function, Handle) and function._fairmark_name:
-            self.calls.append((function._fairmark_name, args, kwargs))
-        return self.ask("call", function, args, kwargs, hold=hold)
+        if not (isinstance(function, Handle) and function._fairmark_name):
+            return self.ask("call", function, args, kwargs, hold=hold)
+        self.calls.append((function._fairmark_name, args, kwargs))
+        self.in_probe = False
+        try:
+            return self.ask("call", function, args, kwargs, hold=hold)
+        finally:
+            if self.in_probe:
+                self.probe_calls.append(self.calls.pop())
+
+    def tried(self) -> str:
+        """The last calls of the student's code. Those of probes mean less to a student, and come second."""
+        shown = [show_call(*call) for call in self.calls or self.probe_calls]
+        return "\n".join([text for text, _ in groupby(shown)][-CALLS_SHOWN:])
 
 
 class Handle:

@@ -104,7 +104,7 @@ def pytest_runtest_makereport(item: pytest.Item, call: pytest.CallInfo[None]) ->
         record = paper.sitting.record(check, call.excinfo.value if call.excinfo else None)
         failure = None if record.outcome == "passed" else render(record)
     outcome: Any = "failed" if failure else "passed"
-    when: Any = call.when
+    when: Any = "call" if failure and call.when == "setup" else call.when  # pytest would call it an error
     return pytest.TestReport(item.nodeid, item.location, {}, outcome, failure, when, duration=call.duration)
 
 

@@ -9,10 +9,11 @@ import pytest
 
 from ..course.rubric import exact
 from ..results.record import CheckResult, Outcome, Result, TaskResult, rounded
+from .blame import place_of_task
 from .marking import Marking
 from .plan import Check
 from .setting import Setting
-from .showing import clip, encodable, show_call
+from .showing import clip, encodable
 from .student import Student
 from .submission import Submission
 from .verdicts import Stop, StudentError
@@ -56,7 +57,7 @@ class Sitting:
             self.submission.review(f"Task {check.task}: {reason}")
         record = _unmarked(check, "passed")
         if error is not None:
-            self._explain(record, error, check.hint)
+            self._explain(record, error, check)
         else:
             self.cases_passed[check.id] = self.cases_passed.get(check.id, 0) + 1
             if self.marking.share < 1:
@@ -67,10 +68,13 @@ class Sitting:
             self.records[check.id], self.shares[check.id] = record, share
         return record
 
-    def _explain(self, record: CheckResult, error: BaseException, hint: str) -> None:
+    def _explain(self, record: CheckResult, error: BaseException, check: Check) -> None:
         student, submission = self.student, self.submission
         line = student and student.line
-        places = getattr(error, "places", None) or ([line.place] if line and line.place else [])
+        places = getattr(error, "places", [])
+        if line and not places:
+            called = list(map(submission.relative, line.places))
+            places = place_of_task(check.task, called, self.setting.blanks, submission.files)
         if isinstance(error, Stop) and error.outcome == "not_attempted" and error.places:
             # The blank copy that stood in for a broken file is not the student's doing.
             error = submission.broken.get(submission.relative(error.places[-1])[0], error)
@@ -80,10 +84,10 @@ class Sitting:
             message.replace(f"{submission.work}/", "") if submission.work else message, 3000
         )
         if record.outcome not in ("not_attempted", "blocked", "error"):
-            record.hint = getattr(error, "hint", "") or hint
+            record.hint = getattr(error, "hint", "") or check.hint
         record.where = submission.describe(places)
         if student and line:
-            record.tried = clip(student.tried or "\n".join(show_call(*call) for call in line.calls), 3000)
+            record.tried = clip(student.tried or line.tried(), 3000)
             record.output = line.output.replace(f"{submission.work}/", "")
             for raised in line.errors:
                 submission.note_missing(raised)

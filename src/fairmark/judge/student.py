@@ -11,8 +11,10 @@ from importlib.util import decode_source
 from pathlib import Path
 from typing import Any
 
+from ..worker.serve import PROBES
 from .calibration import slowness
 from .line import Handle, Line
+from .showing import clip
 from .submission import Submission
 from .verdicts import Stop, fail
 
@@ -24,9 +26,15 @@ class Finished:
     status: int
 
 
+def _excerpt(done: Finished) -> str:
+    """The start of what a program printed, and the end of its complaints."""
+    parts = [clip(done.stdout, 1900).rstrip("\n"), done.stderr and f"Standard error:\n{done.stderr[-2000:]}"]
+    return "\n".join(filter(None, parts))
+
+
 @cache
 def _compiled(path: Path) -> bytes:
-    return marshal.dumps(compile(path.read_bytes(), f"<{path.name}>", "exec", dont_inherit=True))
+    return marshal.dumps(compile(path.read_bytes(), PROBES, "exec", dont_inherit=True))
 
 
 class Student:
@@ -125,7 +133,7 @@ class Student:
         line.calls.append((f"python {shlex.join(argv)}", (), {}))
         status, out, err = line.ask("run", argv, stdin.encode())
         done = Finished(out.decode(errors="replace"), err.decode(errors="replace"), int(status))
-        line.record_output(done.stdout[:2000] + done.stderr[-2000:])
+        line.record_output(_excerpt(done))
         if done.status < 0:
             line.stop(Stop("crashed", f"{script} was ended by signal {-done.status}."))
         if done.status:
@@ -157,8 +165,9 @@ class Student:
         times = []
         for trial in trials:
             times.append(1000 * self.cpu_time(trial) / calls)
-            if times[-1] <= limit_ms or times[-1] <= limit_ms * slowness():
+            if times[-1] <= limit_ms or times[-1] <= (scaled := limit_ms * slowness()):
                 return
         if not times:
             raise Stop("error", "expect_speed was given no trials.")
-        fail(f"{what} took {min(times):.3g} ms of CPU time at best; the limit is {limit_ms:g} ms.")
+        raised = f", raised to {scaled:.0f} ms on this machine" if round(scaled) > limit_ms else ""
+        fail(f"{what} took {min(times):.4g} ms of CPU time at best; the limit is {limit_ms:g} ms{raised}.")

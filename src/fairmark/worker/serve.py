@@ -23,6 +23,8 @@ from . import programs, seeding, standins
 from .folder import Folder
 from .streams import Capture
 
+PROBES = "<probes>"  # the file name of their code
+
 
 class Server:
     """A request is `(operation, hold, arguments)`; a reply is `(kind, payload, stdout, stderr, place)`."""
@@ -95,9 +97,10 @@ class Server:
         return id(value), f"{name}.{value.name}" if isinstance(value, enum.Enum) else f"<{name} object>"
 
     def definition(self, function: Any) -> tuple[str, int, str] | None:
+        """Where it is written, if that is in the submission or in a file of probes."""
         function = function.__init__ if isinstance(function, type) else function  # type: ignore[misc]
         code = getattr(function, "__code__", None)
-        if code is None or not code.co_filename.startswith(self.folder.work):
+        if code is None or not code.co_filename.startswith((self.folder.work, PROBES)):
             return None
         return code.co_filename, code.co_firstlineno, code.co_name
 
