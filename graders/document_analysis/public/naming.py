@@ -111,7 +111,11 @@ class Training(NamedTuple):
         ]
         if sum(map(any, matches)) < EPOCHS or not any(match[-1] for match in matches):
             hint = "At the end of every epoch, print calc_val_loss(model, Xval, Yval)."
-            fail(f"Expected {EPOCHS} validation losses to be printed, ending near {losses[-1]:.3f}.", hint)
+            fail(
+                f"Expected {EPOCHS} validation losses to be printed, ending near {losses[-1]:.3f}, but "
+                f"{sum(map(any, matches))} of the {len(matches)} decimals printed were validation losses.",
+                hint,
+            )
 
 
 def train(student, rng, judge):

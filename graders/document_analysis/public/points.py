@@ -1,7 +1,7 @@
 """Calling the steps of K-means, and reading their results."""
 
 import numpy as np
-from scipy.sparse import csr_matrix
+from scipy.sparse import csr_matrix, issparse
 
 from fairmark import as_array, expect_array
 
@@ -63,6 +63,10 @@ def assigned(student, distances):
 def expect_centroids(student, data, centroids, clusters, expected):
     """They may be returned, or updated in place."""
     held = student.keep(dense(centroids))
+    form = "sparse" if issparse(data) else "dense"
+    student.trying(
+        f"update_centroids with {form} data of shape {data.shape} and the clusters {clusters!s:.200}"
+    )
     result = student.module("kmeans").update_centroids(data, held, np.array(clusters))
     result = student.fetch(held) if result is None else result
     expect_array(result, dense(expected), "the centroids", types=(np.ndarray, list), **CLOSE)

@@ -154,6 +154,9 @@ class Tuning:
     def _vectors(self, setting):
         quality, number = quality_of_setting(setting, self.leaning), self.w2v.settings.index(setting)
         halves = [points(TRAINING, 1.1 - quality, number), points(VALIDATION, quality, number)]
+        seen = {word for document in self.w2v.documents for sentence in document for word in sentence}
+        if seen.isdisjoint(self.words[:TRAINING]) and not seen.isdisjoint(self.words):
+            halves[1][:, :2] *= -1  # vectors trained on the validation text alone lie in another space
         return self.words, np.vstack(halves)
 
     def _own_search(self, *args, **kwargs):

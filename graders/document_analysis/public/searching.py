@@ -120,7 +120,7 @@ class Search:
             fail(
                 f"The search chose {own} with C={own_C:.4g}, whose validation accuracy is {chosen:.3f}. "
                 f"It had tried {setting} with C={C:.4g}, which got {tried:.3f}.",
-                ON_VALIDATION,
+                f"{ON_VALIDATION} Use one model's word vectors for both sets.",
             )
 
 

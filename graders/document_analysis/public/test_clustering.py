@@ -9,16 +9,17 @@ from .points import dense, sparse
 
 DATA = [[3, 4], [0, 2], [-5, 0]]
 EITHER_FORM = "The data may be a numpy array or a csr_matrix, whose rows have shape (1, D)."
+LENGTHS = f"The cosine is the dot product over the lengths of both vectors. {EITHER_FORM}"
 
 
-@check("cosine_distance", weight=2, hint=EITHER_FORM)
+@check("cosine_distance", weight=2, hint=LENGTHS)
 def test_distance_example(student):
     """cosine_distance of (3, 4) and (0, 2) is 0.2, sparse or dense"""
     for first, second in product([dense, sparse], repeat=2):
         points.expect_distance(student, first([3, 4]), second([0, 2]), 0.2)
 
 
-@check("compute_distances", weight=2, hint=EITHER_FORM)
+@check("compute_distances", weight=2, hint=LENGTHS)
 def test_distances_example(student):
     """compute_distances gives a row for each point and a column for each centroid"""
     for form in dense, sparse:

@@ -29,12 +29,13 @@ def test_tfidf_shapes(student, data):
     vectors.tfidf_pair(student, fit, pred)
 
 
-@check("search_C", weight=2)
+@check("search_C", weight=2, hint="Without return_best_acc, return the best C alone.")
 def test_search_c_tries_several(student):
     """search_C fits several values of C, and returns a number"""
-    C, tried = searching.search_C(student, best_C=1)
-    searching.as_C(C)
-    searching.expect_several(tried)
+    for best_C in 1, 1e-6:  # with the second, no later value of a rising grid beats the first
+        C, tried = searching.search_C(student, best_C)
+        searching.as_C(C)
+        searching.expect_several(tried)
 
 
 @check("train_w2v", weight=2, hint="A document is a list of sentences. Word2Vec takes one list of sentences.")
@@ -64,5 +65,5 @@ def test_document_example(student):
 
 @check("document_to_vector", weight=0, hint="Return zeros if no word of the document has a vector.")
 def test_document_without_known_words(student):
-    """document_to_vector copes with a document that has no known word"""
+    """document_to_vector copes with a document that has no known word (no marks)"""
     vectors.document_vectors(student, WORDS, TABLE)([["zzz"], []])

@@ -12,7 +12,7 @@ def as_features(value, rows, what="X_fit"):
     """A dense copy of a sparse TF-IDF matrix."""
     if not issparse(value):
         hint = "Return the sparse matrix as it is: without Xr_pred one matrix, and with it a pair."
-        fail(f"Expected {what} to be a sparse matrix, but got {value!r:.100}.", hint)
+        fail(f"Expected {what} to be a sparse matrix, but got a {type(value).__name__}.", hint)
     X = as_array(value, what).astype(float)
     if X.ndim != 2 or len(X) != rows:
         fail(f"Expected {what} to have {rows} rows, one for each document, but its shape is {X.shape}.")
@@ -40,7 +40,9 @@ def document_vectors(student, words, vectors):
         width = vectors.shape[1]
         if not vector.size or vector.size % width or vector.shape not in [(vector.size,), (1, vector.size)]:
             hint = "Aggregate over the words (axis 0), so that the result is as wide as a word vector."
-            fail(f"The word vectors have {width} entries, but the result has shape {vector.shape}.", hint)
+            if not vector.any():
+                hint = "Take the number of zeros from word_vectors.vector_size."
+            fail(f"Each word vector has {width} numbers, but the result has shape {vector.shape}.", hint)
         if not np.isfinite(vector).all():
             fail(f"The result is not finite: {vector.ravel()[:5].tolist()}.")
         return vector.ravel()

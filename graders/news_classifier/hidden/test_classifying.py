@@ -15,7 +15,7 @@ from ..public.test_classifying import (
     for_testing,
     for_training,
 )
-from ..public.tools import TESTING, TRAINING, TYPE_AND_LABEL, invent_titles, shown, shuffled
+from ..public.tools import TESTING, TRAINING, TYPE_AND_LABEL, expect_new_list, invent_titles, shown, shuffled
 
 MANY = "There can be any number of groups, not just two."
 
@@ -69,6 +69,7 @@ def test_pairs_again(student, rng):
     room = Newsroom(student, rng, for_training(2, 1))
     for _ in range(2):
         room.expect_inputs(2, [0, 1])
+    expect_new_list(student, room.classifier.populate_record_readers, 2)
 
 
 @check("6.5", weight=15, hint=f"{CLASSES} {MANY}", requires=PREDICTING)
@@ -118,6 +119,7 @@ def test_predicts_its_argument(student, rng):
     room, classes = Newsroom(student, rng, for_testing(-1) * 8), shuffled(rng, [0, 1] * 4)
     for part in (slice(0, 3), slice(3, 8)):
         expect_equal(room.predict(classes, room.articles[part]), classes[part])
+    expect_new_list(student, room.classifier.predict_result, room.articles)
 
 
 @check("6.6", weight=20, hint=f"{FORMAT} Print every title as it is.", requires=PRINTING)

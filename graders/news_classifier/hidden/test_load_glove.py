@@ -1,5 +1,7 @@
 """Task 4.1, on other files."""
 
+import pytest
+
 from fairmark import check
 
 from ..public import test_load_glove as public
@@ -24,10 +26,14 @@ def test_loads_awkward_glove(student, rng):
     expect_loaded(student, load(student), words, matrix)
 
 
-@check("4.1", weight=3, hint="Take as many numbers as the line has: not every GloVe file has 50.")
-def test_loads_other_widths(student, rng):
-    """load_glove reads vectors of any length"""
-    words, matrix = sorted(invent_words(rng, 5)), invent_vectors(rng, 5, int(rng.integers(51, 100)))
+@check(
+    "4.1", weight=3, hint="Take as many numbers as the line has: not every GloVe file has 50, or two lines."
+)
+@pytest.mark.parametrize("is_large", [True, False])
+def test_loads_other_widths(student, rng, is_large):
+    """load_glove reads vectors of any length, and a file of one line"""
+    count, width = (5, int(rng.integers(51, 100))) if is_large else (1, int(rng.integers(2, 50)))
+    words, matrix = sorted(invent_words(rng, count)), invent_vectors(rng, count, width)
     write_glove(student, words, matrix)
     expect_loaded(student, load(student), words, matrix)
 

@@ -4,7 +4,7 @@ from fairmark import check
 
 from ..public import test_load_news as public
 from ..public.test_load_news import NEEDS, ONLY_HTM, ORDER, READ, expect_stories, numbered, start
-from ..public.tools import invent_words, shuffled
+from ..public.tools import expect_new_list, invent_words, shuffled
 from .stories import dress, held_out
 
 
@@ -40,7 +40,7 @@ def test_skips_lookalike_files(student, rng):
 @check(
     "4.2",
     weight=5,
-    hint="Start from an empty list and read the folder again on every call.",
+    hint="Start from a new, empty list and read the folder again on every call.",
     requires=["loads_news"],
 )
 def test_loads_news_again(student, rng):
@@ -50,3 +50,4 @@ def test_loads_news_again(student, rng):
     for part in (stories[:2], stories[2:]):
         public.write_pages(student, rng, numbered(2), part)
         expect_stories(student, toolkit.load_news(), part)
+    expect_new_list(student, toolkit.load_news)

@@ -18,7 +18,7 @@ from ..public.test_preparing import (
     try_glove_list,
     try_populate,
 )
-from ..public.tools import GLOVE, NEWS, invent_vectors, invent_words, shuffled
+from ..public.tools import GLOVE, NEWS, expect_new_list, invent_vectors, invent_words, shuffled
 
 STATES = [(sized, processed) for sized in (True, False) for processed in (True, False)]
 
@@ -43,13 +43,14 @@ def test_glove_list_skips_all_stop_words(student, rng):
     try_glove_list(student, rng, [*invent_words(rng, 10), *NEAR_STOP_WORDS, "x"], sorted(Toolkit.STOPWORDS))
 
 
-@check("6.1", weight=5, hint="Start from an empty list on every call.", requires=["makes_glove_list"])
+@check("6.1", weight=5, hint="Start from a new, empty list on every call.", requires=["makes_glove_list"])
 def test_makes_glove_list_again(student, rng):
     """A second create_glove_list gives a new list"""
     classifier = new_classifier(student)
     for count in (3, 2):
         words = sorted(invent_words(rng, count))
         expect_glove_list(student, classifier, words, invent_vectors(rng, count), words)
+    expect_new_list(student, classifier.create_glove_list)
 
 
 @check("6.2", weight=18, hint=f"{MEDIAN} Every article counts, training or testing.", requires=MEASURING)

@@ -4,7 +4,16 @@ import numpy as np
 
 from fairmark import as_array, check, expect_array, expect_raises, fail
 
-from .tools import GLOVE, NEWS, WIDTH, expect_line, invent_vectors, invent_words, padded
+from .tools import (
+    GLOVE,
+    NEWS,
+    WIDTH,
+    answer_of_a_timed_call,
+    expect_line,
+    invent_vectors,
+    invent_words,
+    padded,
+)
 
 LINE = "***Getembedding Process Terminated***"
 NEEDS = GLOVE + NEWS
@@ -128,6 +137,7 @@ def test_terminated_line(student, rng):
         (-1, True, "with no size"),
         (1, True, "when all is well"),
     ]:
+        student.trying(f"get_embedding(), {when}")
         *_, printed = student.probes().failure_of(glove.article([0], size, processed).get_embedding)
         expect_line(printed, LINE, int(not processed), when)
 
@@ -152,6 +162,8 @@ def test_embedding_speed(student, rng, marking, expected):
             method = glove.article(rows, len(rows)).get_embedding
             yield lambda method=method, rows=rows: answers.append((repeat(method, calls), rows))
 
+    student.trying(f"get_embedding(), {calls} times on an article of 100 words")
     student.expect_speed("A call of get_embedding", marking.setting("get_embedding_ms"), trials(), calls)
     embedding, rows = answers[-1]
-    expect_array(embedding, glove.matrix[rows], "the embedding of the timed article")
+    with answer_of_a_timed_call():
+        expect_array(embedding, glove.matrix[rows], "the embedding of the timed article")

@@ -4,7 +4,7 @@ from functools import cache
 
 from fairmark import check, expect_array, expect_equal, fail
 
-from .tools import invent_vectors, invent_words
+from .tools import answer_of_a_timed_call, invent_vectors, invent_words
 
 GLOVE_FILE = "glove.6B.50d_Reduced.csv"
 TRIALS = 3
@@ -40,6 +40,7 @@ def load(student):
 
 def load_missing(student):
     student.remove(f"resources/{GLOVE_FILE}")
+    student.trying(f"Toolkit().load_glove(), with resources/{GLOVE_FILE} removed")
     return student.probes().failure_of(student.module("toolkit").Toolkit().load_glove)
 
 
@@ -116,4 +117,5 @@ def test_load_glove_speed(student, data, marking, expected):
             yield toolkit.load_glove
 
     student.expect_speed("load_glove", marking.setting("load_glove_ms"), trials())
-    expect_loaded(student, toolkit, words, facts["vectors"], facts["rows"])
+    with answer_of_a_timed_call():
+        expect_loaded(student, toolkit, words, facts["vectors"], facts["rows"])

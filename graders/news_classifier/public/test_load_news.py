@@ -5,7 +5,16 @@ from functools import cache
 from fairmark import check, expect_equal, fail
 
 from .test_pages import page
-from .tools import TESTING, TRAINING, TYPE_AND_LABEL, expect_list, invent_titles, shown, shuffled
+from .tools import (
+    TESTING,
+    TRAINING,
+    TYPE_AND_LABEL,
+    answer_of_a_timed_call,
+    expect_list,
+    invent_titles,
+    shown,
+    shuffled,
+)
 
 NEEDS = [*TYPE_AND_LABEL, "get_news_title", "get_news_content"]
 TRIALS = 5
@@ -144,4 +153,5 @@ def test_load_news_speed(student, data, marking, expected):
             yield lambda: results.append(toolkit.load_news())
 
     student.expect_speed("load_news", marking.setting("load_news_ms"), trials())
-    expect_stories(student, results[-1], stories)
+    with answer_of_a_timed_call():
+        expect_stories(student, results[-1], stories)

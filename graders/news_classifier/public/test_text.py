@@ -4,7 +4,7 @@ from fairmark import check, expect_equal, fail
 
 from .accessors import news_case, two_objects
 from .english import NAMES, PLAIN, PLURALS, STOP_WORDS, VERBS
-from .tools import NEWS, expect_line, pick, shuffled
+from .tools import NEWS, answer_of_a_timed_call, expect_line, pick, shuffled
 
 LINE = "***Getnewscontent Process Task***"
 BASIC = ["keeps_plain_words"]
@@ -167,8 +167,10 @@ def test_text_speed(student, rng, marking):
             method = article_of(student, content).get_news_content
             yield lambda method=method, words=words: answers.append((repeat(method, calls), words))
 
+    student.trying(f"get_news_content(), {calls} times on an article of 200 words")
     student.expect_speed(
         "A call of get_news_content", marking.setting("get_news_content_ms"), trials(), calls
     )
     text, words = answers[-1]
-    expect_equal(str(text).split(), words, "the words of the timed article")
+    with answer_of_a_timed_call():
+        expect_equal(str(text).split(), words, "the words of the timed article")

@@ -1,11 +1,15 @@
 """Inputs and comparisons that several checks share."""
 
+import contextlib
+
 import numpy as np
 
 from fairmark import fail
 
 WIDTH = 50
 TRAINING, TESTING = "TRAINING", "TESTING"
+
+UNTIMED = "The time is within the limit, but the answer is wrong. Put the task's other checks right first."
 
 # The constructors and getters that later checks cannot do without.
 GLOVE = ["glove_constructor", "get_vocabulary", "get_vector"]
@@ -47,6 +51,20 @@ def expect_list(value, what):
     if not isinstance(value, list):
         fail(f"Expected {what} to be a list, but got {value!r:.200}.")
     return value
+
+
+def expect_new_list(student, function, *args):
+    if student.hold(function, *args) == student.hold(function, *args):
+        fail("Two calls returned the very same list, so the second changes what the first gave.")
+
+
+@contextlib.contextmanager
+def answer_of_a_timed_call():
+    """The check's own hint is about speed, and would mislead."""
+    try:
+        yield
+    except AssertionError as failure:
+        fail(str(failure), UNTIMED)
 
 
 def expect_line(printed, line, times, when):

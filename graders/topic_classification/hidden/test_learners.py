@@ -9,8 +9,8 @@ from fairmark import fail
 
 from .. import standard
 from ..public.cues import invented_words
+from ..public.each import for_each
 from ..public.running import TOPICS, classify, closest
-from .each import for_each
 
 TRAINING, TEST, POOL = 1200, 300, 2000
 SETTINGS = {

@@ -1,7 +1,7 @@
 """One check for each rule about files and words, so that a fault costs only its own."""
 
 from ..public import cues
-from .each import for_each
+from ..public.each import for_each
 
 
 @for_each()

@@ -5,8 +5,8 @@ from itertools import islice
 from fairmark import expect_equal
 
 from ..public.cues import invented_words
+from ..public.each import for_each
 from ..public.running import TOPICS, classify
-from .each import for_each
 
 MOST_FREQUENT = (
     "Keep the 1,000 words that occur most often in the training file, counting every use. Give max_features "

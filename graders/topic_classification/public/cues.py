@@ -42,7 +42,7 @@ def plain(words):
 
 
 def quotes(words):
-    return [cue._replace(hint=LOST_ROWS) for cue in plain(words)]
+    return [cue._replace(hint=f"{cue.hint} {LOST_ROWS}") for cue in plain(words)]
 
 
 def case(words):

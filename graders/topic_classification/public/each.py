@@ -5,15 +5,15 @@ import inspect
 
 from fairmark import check
 
-from ..public.running import RUNS
+from .running import RUNS
 
 
-def for_each(*tasks, weight=1, hint=RUNS):
+def for_each(*tasks, weight=1, hint=RUNS, needs_run=True):
     """Turns `def rule(task, ...)` into `dt_rule`, `bnb_rule` and `mnb_rule`, or the checks of `tasks`."""
 
     def define(function):
         for task in tasks or ("DT", "BNB", "MNB"):
-            mark = check(task, weight=weight, hint=hint, requires=[f"{task.lower()}_runs"])
+            mark = check(task, weight=weight, hint=hint, requires=[f"{task.lower()}_runs"] * needs_run)
             function.__globals__[f"test_{task.lower()}_{function.__name__}"] = mark(_bound(function, task))
         return function
 

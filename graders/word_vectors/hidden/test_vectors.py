@@ -76,4 +76,6 @@ def test_glove_vectors(student, rng):
         mean = np.mean([glove[word] for word in sentence], axis=0)
         tools.expect_mean(model, sentence, mean)
         gappy = [missing[0], sentence[0], *missing, *sentence[1:], missing[1]]
-        tools.expect_mean(model, gappy, mean, np.mean([vectors[word] for word in gappy], axis=0))
+        tools.expect_mean(
+            model, gappy, mean, np.mean([vectors[word] for word in gappy], axis=0), hint=tools.MISSING
+        )

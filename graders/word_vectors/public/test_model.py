@@ -70,7 +70,9 @@ def test_glove_example(student):
     )
     tools.expect_mean(model, ["good", "film", "good", "fun"], means["four"])
     dull = tools.vectors_given_to(model, ["dull"], tools.toy_width(student))["dull"]
-    tools.expect_mean(model, ["good", "dull", "fun"], means["found"], means["all"] + dull / 3)
+    tools.expect_mean(
+        model, ["good", "dull", "fun"], means["found"], means["all"] + dull / 3, hint=tools.MISSING
+    )
 
 
 def expect_training_to_start(student, data, algo):

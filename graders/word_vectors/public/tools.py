@@ -8,6 +8,10 @@ from .flags import DEFAULT_WIDTH, read_flags
 
 WIDEST = 300
 MEAN = "A sentence's vector is the mean of its words' vectors, and a word counts each time it occurs."
+MISSING = (
+    "A word with no GloVe vector adds nothing to the sum. Go on to the next word, and divide either by the "
+    "number of words found (as here) or by the number of all the words."
+)
 NETWORK = (
     "self.model takes float32 [B, width] and gives [B, 2]. The width is len(vocab) for BOW and embed_size "
     "for GloVe. Use CrossEntropyLoss on raw scores, or NLLLoss after LogSoftmax(dim=1)."
@@ -36,8 +40,9 @@ def offered_width(data, flags):
     )
 
 
-def build(student, flags, **options):
+def build(student, flags, reviews="the course's reviews", **options):
     student.module("model")  # so that a fault in the file is reported as such, not as one in run.py
+    student.trying(f"your Model, built as by `python run.py {flags}`, on {reviews}")
     return student.probes().Model(flags, **options)
 
 
@@ -52,7 +57,7 @@ def toy(student, algo, words, glove=None):
     reviews = [[words[0], *words[n % 4 :: 4], *words[: n % 3], f"rare{n}"] for n in range(40)]
     student.write("data/reviews.txt", "".join(" ".join(review) + "\n" for review in reviews))
     student.write("data/labels.txt", "positive\nnegative\n" * 20)
-    return build(student, flags.text(width))
+    return build(student, flags.text(width), f"made-up reviews in a vocabulary of {len(words)} words")
 
 
 def expect_loaded(model, glove, words):
@@ -93,7 +98,7 @@ def one_hot_vectors(model, words):
     return vectors
 
 
-def expect_mean(model, sentence, *allowed):
+def expect_mean(model, sentence, *allowed, hint=MEAN):
     """The sentence's vector must be one of the `allowed`."""
     vector = as_array(model.sentence2vec(sentence), "the result of sentence2vec")
 
@@ -102,7 +107,7 @@ def expect_mean(model, sentence, *allowed):
 
     if any(map(close, allowed)):
         return
-    mean, hint = allowed[0], MEAN
+    mean = allowed[0]
     totals = [each * len(sentence) for each in allowed]
     if any(map(close, totals)):
         hint = "That is the sum of the word vectors. Divide it by the number of words."

@@ -1,0 +1,36 @@
+"""Question 1: logistic regression, and the search for its regularisation parameter."""
+
+from typing import TypeAlias
+
+import numpy as np
+from scipy.sparse import csr_matrix
+from sklearn.linear_model import LogisticRegression
+
+Matrix: TypeAlias = np.ndarray | csr_matrix
+
+
+def train_model(X: Matrix, y: np.ndarray, C: float) -> LogisticRegression:
+    """Provided. A classifier fitted to the rows of `X`. A smaller `C` regularises more."""
+    return LogisticRegression(C=C, solver="liblinear", random_state=0).fit(X, y)
+
+
+def eval_model(X: Matrix, y: np.ndarray, model: LogisticRegression) -> float:
+    """Provided. The share of the rows of `X` that the model labels correctly."""
+    return float(np.mean(model.predict(X) == y))
+
+
+def search_C(
+    X_train: Matrix, y_train: np.ndarray, X_val: Matrix, y_val: np.ndarray, return_best_acc: bool = False
+) -> float | tuple[float, float]:
+    """The C whose model is most accurate on the validation data; with `return_best_acc`, (C, accuracy)."""
+    best_C = None
+    best_acc = -1.0
+    for C in [0.01, 0.1, 1.0, 10.0, 100.0]:
+        model = train_model(X_train, y_train, C)
+        acc = eval_model(X_val, y_val, model)
+        if acc > best_acc:
+            best_acc = acc
+            best_C = C
+    if return_best_acc:
+        return best_C, best_acc
+    return best_C
