@@ -3,6 +3,7 @@
 import contextlib
 import io
 from enum import Enum
+from pathlib import Path
 
 import numpy as np
 from vector import Vector
@@ -61,10 +62,16 @@ class Counting:
         return self.function(*args, **kwargs)
 
 
+def prefix_file(path, start):
+    """Put `start` before the file's first line, in a new file."""
+    content = Path(path).read_bytes()
+    Path(path).unlink()
+    with open(path, "wb") as file:
+        file.writelines([start, content])
+
+
 def resources_in(folder):
     """A stand-in for get_file_from_resource."""
-    from pathlib import Path
-
     return lambda file_name: Path(folder, file_name).absolute()
 
 

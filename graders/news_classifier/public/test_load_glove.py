@@ -1,7 +1,5 @@
 """Task 4.1: load_glove."""
 
-from functools import cache
-
 from fairmark import check, expect_array, expect_equal, fail
 
 from .tools import answer_of_a_timed_call, invent_vectors, invent_words
@@ -92,28 +90,22 @@ def test_missing_glove_is_printed(student):
         fail(f"With the file missing, expected the error's message to be printed, but got {printed!r:.300}.")
 
 
-@cache
-def course_file(data):
-    return (data.public / "resources" / GLOVE_FILE).read_bytes()
-
-
 @check(
     "4.1",
     weight=15,
     hint="Read the file once, and append as you go. Searching or copying the lists for each line is slow.",
     requires=["loads_glove"],
 )
-def test_load_glove_speed(student, data, marking, expected):
+def test_load_glove_speed(student, marking, expected):
     """load_glove reads the whole GloVe file within the time limit"""
     toolkit, facts = student.module("toolkit").Toolkit(), expected("glove_file")
     words = facts["words"].split()
-    first = words[0]
 
     def trials():
-        for number in range(1, TRIALS + 1):
+        for _ in range(TRIALS):
             # Each load reads a file that no earlier one has seen.
-            words[0] = "a" * number + "a" + first
-            student.write(f"resources/{GLOVE_FILE}", words[0].encode() + course_file(data)[len(first) :])
+            words[0] = "aa" + words[0]
+            student.probes().prefix_file(f"resources/{GLOVE_FILE}", b"aa")
             yield toolkit.load_glove
 
     student.expect_speed("load_glove", marking.setting("load_glove_ms"), trials())

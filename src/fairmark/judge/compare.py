@@ -4,7 +4,7 @@ import contextlib
 import math
 import os
 from collections.abc import Iterator
-from itertools import zip_longest
+from itertools import chain, zip_longest
 from typing import Any
 
 import numpy as np
@@ -50,6 +50,8 @@ def _difference(actual: Any, expected: Any, path: str) -> tuple[str, str] | None
                 return path, f"the key {brief(key)} should not be there."
         pairs: Any = ((key, actual[key], expected[key]) for key in expected)
     elif isinstance(expected, list | tuple):
+        if {str}.issuperset(map(type, chain(actual, expected))) and actual == expected:  # such as a vocabulary
+            return None
         pairs = ((index, *pair) for index, pair in enumerate(zip(actual, expected, strict=False)))
     else:
         same = np.array_equal(actual, expected) if _form(expected) else actual == expected

@@ -24,7 +24,14 @@ class Raised(msgspec.Struct):
     frames: Annotated[list[Place], msgspec.Meta(max_length=8)]
 
 
-Reply = tuple[Literal["value", "raised", "unsendable"], Any, str, str, Place | None]
+class Reply(msgspec.Struct, array_like=True):
+    kind: Literal["value", "raised", "unsendable"]
+    payload: Any
+    out: str
+    err: str
+    place: Place | None
+
+
 Call = tuple[str, tuple[Any, ...], dict[str, Any]]
 CALLS_SHOWN = 3
 
@@ -65,7 +72,8 @@ class Line:
             self.channel.send(request)
             message = self.channel.receive()
             self.host.watchdog.waiting = False
-            kind, payload, out, err, place = msgspec.convert(codec.decode(*message, self._handle), Reply)
+            reply = msgspec.convert(codec.decode(*message, self._handle), Reply)
+            kind, payload, out, err, place = msgspec.structs.astuple(reply)
             raised = msgspec.convert(payload, Raised) if kind == "raised" else None
         except (EOFError, OSError):
             raise self.host.cause_of_death() from None

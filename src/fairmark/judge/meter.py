@@ -17,7 +17,9 @@ class Usage:
 
 
 class Meter(Protocol):
-    def usage(self) -> Usage: ...
+    def usage(self) -> Usage:
+        """It also finds the processes that the other three look at."""
+
     def is_runnable(self) -> bool: ...
     def memory_exceeds(self, limit: float) -> bool: ...
     def disk_exceeds(self, limit: float) -> bool: ...
@@ -47,6 +49,7 @@ class GroupMeter:
         self.leader = leader
         self.folder = folder
         self.strangers: set[str] = set()
+        self.found = [leader]
         self.tick = os.sysconf("SC_CLK_TCK")
         self.baseline = self._resident(leader)
 
@@ -64,7 +67,8 @@ class GroupMeter:
 
     def usage(self) -> Usage:
         total = Usage()
-        for pid in self.members():
+        self.found = self.members()
+        for pid in self.found:
             with contextlib.suppress(OSError, IndexError):
                 fields = stat_fields(str(pid))
                 reaped = (int(fields[13]) + int(fields[14])) / self.tick
@@ -74,7 +78,7 @@ class GroupMeter:
         return total
 
     def is_runnable(self) -> bool:
-        for pid in self.members():
+        for pid in self.found:
             with contextlib.suppress(OSError, IndexError):
                 threads = os.listdir(f"/proc/{pid}/task")
                 if any(stat_fields(f"{pid}/task/{thread}")[0] == b"R" for thread in threads):
@@ -95,7 +99,7 @@ class GroupMeter:
 
     def memory_exceeds(self, limit: float) -> bool:
         # The quick measure counts a shared page in every process; the slow one divides it among them.
-        members = self.members()
+        members = self.found
         return all(sum(map(size, members)) > self.baseline + limit for size in (self._resident, self._share))
 
     def disk_exceeds(self, limit: float) -> bool:
@@ -117,7 +121,7 @@ class GroupMeter:
                 continue
             except OSError:  # a folder made so that it cannot be measured
                 return True
-        for pid in self.members():
+        for pid in self.found:
             with contextlib.suppress(OSError):
                 for name in os.listdir(f"/proc/{pid}/fd"):
                     if (status := os.stat(f"/proc/{pid}/fd/{name}")).st_nlink == 0:  # deleted, but open

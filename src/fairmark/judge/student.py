@@ -42,6 +42,7 @@ class Student:
         self._submission = submission
         self._cpu_seconds = cpu_seconds
         self._probe_folders = probe_folders
+        self._modules: dict[str, Handle] = {}
         self._probes: dict[str, Handle] = {}
         self.line: Line | None = None  # until the check first needs a worker
         self.tried = ""
@@ -67,8 +68,10 @@ class Student:
         return decode_source(self.files[name])
 
     def module(self, name: str) -> Any:
-        self._submission.require(f"{name}.py")
-        return self._line.ask("import", name)
+        if name not in self._modules:
+            self._submission.require(f"{name}.py")
+            self._modules[name] = self._line.ask("import", name)
+        return self._modules[name]
 
     def probes(self, name: str = "probes") -> Any:
         if name not in self._probes:

@@ -26,6 +26,7 @@ DTYPES = frozenset({"b1", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f2", 
 
 ToHandle = Callable[[Any], tuple[int, str]]
 FromHandle = Callable[[int, str], Any]
+_to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
 class WireError(Exception):
@@ -40,7 +41,7 @@ def encode(value: Any, to_handle: ToHandle = _no_handles) -> list[Any]:
     """The message for `value`, as buffers to write in turn. `to_handle` names what cannot be copied."""
     encoder = _Encoder(to_handle)
     try:
-        header = json.dumps(encoder.node(value, 0), separators=(",", ":"), check_circular=False).encode()
+        header = _to_json(encoder.node(value, 0)).encode()
     except ValueError as error:  # an integer of thousands of digits
         raise WireError(str(error)) from None
     return [SIZES.pack(len(header), encoder.size), header, *encoder.buffers]
@@ -48,7 +49,7 @@ def encode(value: Any, to_handle: ToHandle = _no_handles) -> list[Any]:
 
 def decode(header: bytes, body: bytearray, from_handle: FromHandle = _no_handles) -> Any:
     try:
-        return _Decoder(body, from_handle).value(json.loads(header), 0)
+        return _Decoder(body, from_handle).value(json.loads(header.decode()), 0)
     except (ValueError, TypeError, LookupError, OverflowError, RecursionError) as error:
         raise WireError(f"malformed message ({type(error).__name__})") from None
 
