@@ -150,7 +150,7 @@ def test_no_process_or_file_outlives_its_job(marker, solved):
     """
     result = mark(marker, with_body(solved, body), tasks=("1",))
     group, folder = check_named(result, "counts_example").output.split()
-    template = psutil.Process(marker.template.process.pid)
+    template = psutil.Process(marker.templates[0].process.pid)
     deadline = time.monotonic() + 30
     while psutil.pid_exists(int(group)) or os.path.exists(bytes.fromhex(folder)) or template.children():
         assert time.monotonic() < deadline

@@ -50,7 +50,9 @@ def _difference(actual: Any, expected: Any, path: str) -> tuple[str, str] | None
                 return path, f"the key {brief(key)} should not be there."
         pairs: Any = ((key, actual[key], expected[key]) for key in expected)
     elif isinstance(expected, list | tuple):
-        if {str}.issuperset(map(type, chain(actual, expected))) and actual == expected:  # such as a vocabulary
+        if {str}.issuperset(
+            map(type, chain(actual, expected))
+        ) and actual == expected:  # such as a vocabulary
             return None
         pairs = ((index, *pair) for index, pair in enumerate(zip(actual, expected, strict=False)))
     else:

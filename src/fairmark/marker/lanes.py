@@ -28,12 +28,10 @@ from .job import Job
 UNUSED_PLUGINS = "cacheprovider logging warnings faulthandler unraisableexception threadexception doctest"
 
 
-def main(descriptors: str) -> None:
-    control, *template = map(int, descriptors.split())
-    connection = Connection(control)
+def main(descriptor: str) -> None:
+    connection = Connection(int(descriptor))
     try:
         setting: Setting = connection.recv()
-        setting.template = socket.socket(fileno=template[0]) if template else None
         root = setting.grader.parents[1]
         sys.path.insert(0, str(root))
         options = [f"-pno:{name}" for name in UNUSED_PLUGINS.split()]
@@ -84,20 +82,23 @@ class Judge:
         lanes = []
         requests = socket.socket(fileno=os.dup(self.connection.fileno()))
         with contextlib.suppress(ConnectionError):
-            while descriptors := socket.recv_fds(requests, 1, 1)[1]:
+            while descriptors := socket.recv_fds(requests, 1, 2)[1]:
                 if (pid := os.fork()) == 0:
                     requests.close()
                     self.connection.close()
-                    self.run_lane(Connection(descriptors[0]))
-                os.close(descriptors[0])
+                    self.run_lane(*descriptors)
+                for descriptor in descriptors:
+                    os.close(descriptor)
                 lanes.append(pid)
         for pid in lanes:  # the marker has finished, or has been killed
             os.kill(pid, signal.SIGKILL)
             os.waitpid(pid, 0)
         return True
 
-    def run_lane(self, connection: Connection) -> None:
+    def run_lane(self, marker: int, template: int | None = None) -> None:
         try:
+            connection = Connection(marker)
+            self.setting.template = None if template is None else socket.socket(fileno=template)
             while True:
                 connection.send(self.mark(connection.recv()))
         finally:

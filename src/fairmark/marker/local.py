@@ -1,4 +1,4 @@
-"""Marking on this machine: one warm template, one judge, and a lane for each job in flight."""
+"""Marking on this machine: warm templates, one judge, and a lane for each job in flight."""
 
 import contextlib
 import os
@@ -6,7 +6,7 @@ import socket
 import subprocess
 import sys
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from multiprocessing.connection import Connection, wait
 from pathlib import Path
 from typing import Any, Self
@@ -24,6 +24,7 @@ from ..results.record import Result
 from .job import Job, versions
 
 LANE_MB = 400  # what a lane takes beside its worker's cap
+JOBS_PER_TEMPLATE = 150  # it takes about a hundred to repay one more template's start
 
 
 def default_jobs(limits: Limits) -> int:
@@ -52,21 +53,32 @@ class Marker:
         self.rubric = load_rubric(assignment.rubric_file, data.real)
         self.course = assignment.course
         self.idle: list[Connection] = []
-        self.template = None
+        self.templates: list[Template] = []
+        self.lanes_started = 0
+        secrets = [*secrets_of(assignment, data), *secrets]
+        self._new_template = partial(Template, assignment.grader, self.rubric, data, isolation, secrets)
         with contextlib.ExitStack() as stack:
-            if can_fork():
-                self.template = Template(
-                    assignment.grader, self.rubric, data, isolation, [*secrets_of(assignment, data), *secrets]
-                )
-                stack.callback(self.template.close)
+            stack.callback(self._close_templates)
+            self._start_templates(1)
             self.judge = self._start_judge(stack)
             self.judge.send(Setting.of_course(assignment, data, seed, isolation))
             self.jobs = jobs or default_jobs(self.rubric.limits)
             self.resources = stack.pop_all()
 
+    def prepare_for(self, count: int) -> None:
+        """Forks of one template wait on each other in the kernel, so a large class gets one for each lane."""
+        self._start_templates(min(self.jobs, 1 + count // JOBS_PER_TEMPLATE))
+
+    def _start_templates(self, count: int) -> None:
+        while can_fork() and len(self.templates) < count:
+            self.templates.append(self._new_template())
+
+    def _close_templates(self) -> None:
+        for template in self.templates:
+            template.close()
+
     def _start_judge(self, stack: contextlib.ExitStack) -> Connection:
         self.requests, theirs = socket.socketpair()
-        shared = [theirs.fileno(), *([self.template.control.fileno()] if self.template else [])]
         environment = {name: value for name, value in os.environ.items() if not name.startswith("PYTEST_")}
         environment |= {**ONE_THREAD, "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTHONHASHSEED": "0"}
         environment.pop("PYTHONOPTIMIZE", None)  # it would strip a check's asserts
@@ -74,9 +86,9 @@ class Marker:
             process = start_python(
                 "marker.lanes",
                 "main",
-                " ".join(map(str, shared)),
+                str(theirs.fileno()),
                 environment,
-                pass_fds=shared,
+                pass_fds=[theirs.fileno()],
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
                 start_new_session=True,
@@ -129,11 +141,14 @@ class Marker:
 
     def _new_lane(self) -> Connection:
         self.blank("")
-        if self.template:
-            self.template.wait_until_ready()
+        shared = []
+        if self.templates:
+            self.templates[0].wait_until_ready()  # for a later one, the lane waits and the others work on
+            shared.append(self.templates[self.lanes_started % len(self.templates)].control.fileno())
+        self.lanes_started += 1
         ours, theirs = socket.socketpair()
         with theirs:
-            socket.send_fds(self.requests, [b"."], [theirs.fileno()])
+            socket.send_fds(self.requests, [b"."], [theirs.fileno(), *shared])
         return Connection(ours.detach())
 
     def _collect(self, busy: dict[Any, Job]) -> list[Result]:

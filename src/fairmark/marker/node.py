@@ -75,8 +75,8 @@ class _Run:
                     Marker(assignment, data, terms.seed, isolation=terms.isolation, secrets=[self.folder])
                 )
                 self.blank = self.marker.blank("")
-                if self.marker.template:  # now, and not in several of Dask's threads at once
-                    self.marker.template.wait_until_ready()
+                for template in self.marker.templates:  # now, and not in several of Dask's threads at once
+                    template.wait_until_ready()
             except UserError as error:
                 raise UserError(str(error).replace(str(assignment.course.root), terms.course)) from None
             self.close = stack.pop_all().close

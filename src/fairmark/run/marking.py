@@ -76,6 +76,8 @@ class _Run:
         stale = self._stale(register, machine)
         keeper, publisher = Bookkeeper(self.out, register), Publisher(self.out)
         if stale:
+            if isinstance(self.marker, Marker):
+                self.marker.prepare_for(len(stale))
             tasks = tuple(task.id for task in self.tasks) if register.partial else ()
             jobs = (Job(student=student, files=code_of(self.out, student), tasks=tasks) for student in stale)
             cover = keeper.cover()
