@@ -1,9 +1,11 @@
-"""How long each of the other commands takes. `python -m benchmarks.commands [--count N]`"""
+"""How long each of the other commands takes. `python -m benchmarks.commands [--count N] [--from DIR]`"""
 
+import os
 import shutil
 import sys
 import tempfile
 from pathlib import Path
+from typing import Annotated
 
 import typer
 
@@ -12,11 +14,15 @@ from fairmark.course.seed import course_seed
 from fairmark.data.sets import open_data
 
 from .classes import write_class
+from .handouts import handout_commands
 from .measure import CORES, fairmark, measured, run, show
 from .rivals.graders import COURSE
 
 
-def main(count: int = 1000) -> None:
+def main(
+    count: int = 1000,
+    downloads: Annotated[Path | None, typer.Option("--from", help="Time `data prepare` on these.")] = None,
+) -> None:
     """Time the commands on each bundled assignment, and on a class of `count` ten-check submissions."""
     rows = []
 
@@ -27,14 +33,28 @@ def main(count: int = 1000) -> None:
 
     timed("--help", fairmark, "--help")
     course = Course.bundled()
+    this_python = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     with tempfile.TemporaryDirectory() as scratch:
+        if downloads:
+            timed(
+                "data prepare",
+                fairmark,
+                "data",
+                "prepare",
+                "--from",
+                downloads,
+                "--out",
+                Path(scratch, "data"),
+            )
         for name in course.names():
             open_data(course.assignment(name), None, course_seed(course))
             folder = Path(scratch, name)
             timed(f"skeleton {name}", fairmark, "skeleton", name, "--out", folder)
             shutil.rmtree(folder)
             fairmark("skeleton", name, "--solved", "--out", folder)
-            timed("  a student's pytest, solved", run, [sys.executable, "-m", "pytest"], cwd=folder)
+            for command in handout_commands(folder):
+                timed(f"  {command[:70]}", run, ["sh", "-c", command], cwd=folder, env=this_python)
+            timed("  verify --no-mutants", fairmark, "verify", name, "--no-mutants")
         students = write_class(
             Course(COURSE.resolve()).assignment("ten_checks"), count, Path(scratch, "class")
         )
