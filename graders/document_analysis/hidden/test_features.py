@@ -155,14 +155,16 @@ def test_w2v_hyperparameters(student, rng):
 @check("train_w2v", hint="Give Word2Vec one list of all the sentences. A window must not span two of them.")
 def test_w2v_sentences(student, rng):
     """train_w2v trains on sentences, not on whole documents"""
-    documents = corpus(rng)[1][:20]
+    words, documents = corpus(rng)
+    documents = [*documents[:20], [words[:1]]]  # a sentence of one word is a sentence
     trained = vectors.train_w2v(student, documents, vector_size=8, min_count=1)
-    expect_equal(trained["seen"]["corpus_count"], 60, "the number of sentences")
+    expect_equal(trained["seen"]["corpus_count"], 61, "the number of sentences")
 
 
 @check("train_w2v", hint="Pass seed, workers, compute_loss and **kwargs on to Word2Vec too.")
 def test_w2v_other_arguments(student, rng):
     """train_w2v passes on its other arguments"""
     given = {"seed": int(rng.integers(200, 999)), "workers": 2, "compute_loss": True, "ns_exponent": 0.5}
+    given["sample"] = 0  # false, but not the default
     seen = vectors.train_w2v(student, corpus(rng)[1][:20], **given)["seen"]
     expect_equal({name: seen[name] for name in given}, given, "the model's settings")

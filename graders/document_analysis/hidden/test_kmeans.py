@@ -45,6 +45,7 @@ def means(data, centroids, clusters):
 FEW = settings(max_examples=8)
 PAIRS = matrices(st.just(2))
 OPPOSITE = [dense([[1, -2, 0], [-3, 6, 0]])]
+BALANCED = dense([[2, -2, 0], [1, -3, 2]])  # each sums to zero, but is no zero vector
 POINTS = matrices(st.integers(1, 12), st.integers(1, 5))
 
 
@@ -52,6 +53,7 @@ POINTS = matrices(st.integers(1, 12), st.integers(1, 5))
 @FEW
 @given(pair=PAIRS)
 @example(pair=OPPOSITE)
+@example(pair=[BALANCED])
 def test_distance_dense(student, pair):
     """cosine_distance is right for dense vectors"""
     points.expect_distance(student, *pair[0], distances(pair[0], pair[0])[0, 1])
@@ -61,6 +63,7 @@ def test_distance_dense(student, pair):
 @FEW
 @given(pair=PAIRS)
 @example(pair=OPPOSITE)
+@example(pair=[BALANCED])
 def test_distance_sparse(student, pair):
     """cosine_distance is right for sparse vectors, and for one of each"""
     v1, v2 = pair[0]
@@ -79,6 +82,7 @@ def test_distance_zero(student, rng):
 @check("compute_distances", weight=3, hint="Entry [n, k] is the cosine distance from point n to centroid k.")
 @FEW
 @given(both=POINTS)
+@example(both=[BALANCED, BALANCED[::-1].copy()])
 def test_distances_dense(student, both):
     """compute_distances is right for dense data"""
     points.expect_distances(student, *both, distances(*both))
@@ -89,6 +93,7 @@ def test_distances_dense(student, both):
 )
 @FEW
 @given(both=POINTS)
+@example(both=[BALANCED, BALANCED[::-1].copy()])
 def test_distances_sparse(student, both):
     """compute_distances is right for sparse data"""
     points.expect_distances(student, sparse(both[0]), both[1], distances(*both))
@@ -164,10 +169,13 @@ def test_centroids_sparse(student, both):
     expect_means(student, sparse, both)
 
 
-@check("update_centroids", hint="A cluster with no points keeps the centroid that it had.")
+@check(
+    "update_centroids",
+    hint="A cluster with no points keeps the centroid that it had. One point is enough, even the first.",
+)
 def test_centroids_empty_cluster(student, rng):
     """An empty cluster keeps its centroid"""
-    data, centroids, clusters = rng.normal(size=(6, 3)), rng.normal(size=(5, 3)), np.array([3, 1] * 3)
+    data, centroids, clusters = rng.normal(size=(6, 3)), rng.normal(size=(5, 3)), np.array([2, 1, 3, 1, 3, 1])
     for form in dense, sparse:
         points.expect_centroids(student, form(data), centroids, clusters, means(data, centroids, clusters))
 
@@ -183,11 +191,25 @@ def test_centroids_stay_sparse(student, seed):
 
 @check(
     "cluster_reviews_w2v",
-    weight=5,
+    weight=4,
     hint="Split each review into sentences and tokens, train Word2Vec on all, and cluster their vectors.",
 )
 def test_clustering_features(student, rng):
     """kmeans gets the reviews' Word2Vec vectors"""
+    expect_features(student, rng)
+
+
+@check(
+    "cluster_reviews_w2v",
+    hint="Train on the reviews that are passed in. Vectors kept from an earlier call are of other reviews.",
+)
+def test_clustering_again(student, rng):
+    """A second call clusters its own reviews"""
+    vectors.Clustering(student, draw_words(rng, 99), K=3, max_iter=5)
+    expect_features(student, rng)
+
+
+def expect_features(student, rng):
     run = vectors.Clustering(student, draw_words(rng, 3 * rng.integers(35, 45)), K=3, max_iter=5)
     if misspelt := run.spy.w2v.misspelt():
         fail(f"{misspelt[0]!r} is no argument of Word2Vec.", "Spell each hyper-parameter as Word2Vec does.")

@@ -23,6 +23,15 @@ def gradient_of_each(run, step, rows):
     return each.reshape(len(X), -1)
 
 
+def adam_moves(gradients):
+    """How far one Adam at 1e-4 moves each weight, over all the steps."""
+    mean = square = total = 0
+    for step, gradient in enumerate(gradients, 1):
+        mean, square = 0.9 * mean + 0.1 * gradient, 0.999 * square + 0.001 * gradient**2
+        total -= 1e-4 * mean / (1 - 0.9**step) / (np.sqrt(square / (1 - 0.999**step)) + 1e-8)
+    return total
+
+
 @check(
     "train_model",
     weight=4,
@@ -101,6 +110,12 @@ def test_training_settings(student, rng):
         moved = np.abs(run.tables[1] - run.tables[0])[np.abs(run.gradients[0]) > 1e-6] / GAIN
         if not np.allclose(moved, 1e-4, rtol=0.02, atol=0):
             fail(f"The first step moved the weights by {np.median(moved):.3g}.")
+        moved = (run.tables[-1] - run.tables[0]) / GAIN
+        if not np.allclose(moved, adam_moves(GAIN * run.gradients.astype(float)), rtol=0, atol=1e-5):
+            fail(
+                "The later steps are not those of Adam at 1e-4.",
+                "Keep one optimiser, and one rate, throughout.",
+            )
         if not 20 < (size := batches(run)[0].sum()) <= 32:  # drawn at random, some names come twice
             fail(f"The first batch had {size} names.")
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-WATCHED = "vector_size window min_count negative seed workers corpus_count ns_exponent"
+WATCHED = "vector_size window min_count negative seed workers corpus_count ns_exponent sample"
 
 
 def train_w2v(documents, **options):

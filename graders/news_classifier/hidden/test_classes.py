@@ -3,13 +3,14 @@
 from fairmark import check
 
 from ..public import test_classes as public
+from ..public.accessors import glove_case, news_case, try_constructor, untidy
 from ..public.test_classes import REPLACE, RETURN, STORE
 
 
 @check("1.1", hint=STORE)
 def test_glove_constructor_unseen(student, rng):
     """Glove's constructor keeps the word and the vector, on other values"""
-    public.test_glove_constructor(student, rng)
+    try_constructor(student, untidy(glove_case(student, rng)))
 
 
 @check("1.2", hint=RETURN, requires=["glove_constructor"])
@@ -39,7 +40,7 @@ def test_set_vector_unseen(student, rng):
 @check("2.1", hint=STORE)
 def test_news_constructor_unseen(student, rng):
     """NewsArticles' constructor keeps its four values, on other values"""
-    public.test_news_constructor(student, rng)
+    try_constructor(student, untidy(news_case(student, rng)))
 
 
 @check("2.2", hint=RETURN, requires=["news_constructor"])

@@ -30,6 +30,15 @@ def news_case(student, rng, kind=None):
     }
 
 
+def untidy(case):
+    """The case, with spaces and capitals that a constructor must leave alone."""
+    kind, fields = case
+    return kind, {
+        name: field._replace(second=f" {field.second}\tX ") if isinstance(field.second, str) else field
+        for name, field in fields.items()
+    }
+
+
 def two_objects(kind, fields):
     """Two, with different values, so that whatever they wrongly share shows."""
     return [

@@ -119,7 +119,7 @@ def every_word(words):
     ]
 
 
-def try_cues(student, task, rng, *rules):
+def try_cues(student, task, rng, *rules, in_order=True):
     """Fails at the first test article with the wrong topic. Gives the program's output."""
     words = invented_words(rng)
     opening = next(words)
@@ -140,7 +140,7 @@ def try_cues(student, task, rng, *rules):
         training = [rest[0], (f'"{opening}', commonest), *quoted, (f'{opening}"', commonest), *rest[1:]]
         texts[1], texts[-2] = '"' + texts[1], texts[-2] + '"'
 
-    output = classify(student, task, training, texts, rng)
+    output = classify(student, task, training, texts, rng, in_order)
     for (text, right, cue, topic), given in zip(probes, output.topics, strict=True):
         if given != right:
             shares = "shares a word with it" if right == topic else "shares no word with it"

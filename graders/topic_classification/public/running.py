@@ -35,12 +35,14 @@ def read_rows(path):
     return [tuple(line.split("\t")[1:]) for line in path.read_text(encoding="utf-8").splitlines()]
 
 
-def classify(student, task, training, texts, rng):
+def classify(student, task, training, texts, rng, in_order=True):
     """Train on (text, topic) pairs, and get a topic for each of `texts`.
 
     Stray lines and spaces are passed over here, so that they cost only the checks of the format.
     """
     numbers = [str(n) for n in 10_000 + np.cumsum(rng.integers(1, 10, len(training) + len(texts)))]
+    if not in_order:
+        rng.shuffle(numbers)
     test = [(text, TOPICS[n]) for text, n in zip(texts, rng.integers(5, size=len(texts)), strict=True)]
     lines = [f"{n}\t{text}\t{topic}\n" for n, (text, topic) in zip(numbers, [*training, *test], strict=True)]
     files = [f"{name}_{rng.integers(100, 1000)}.tsv" for name in ("known", "new")]
