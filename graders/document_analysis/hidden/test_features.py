@@ -1,12 +1,13 @@
 """get_features_tfidf, document_to_vector and train_w2v. Any tokeniser and any aggregation will do."""
 
+import re
 from collections import Counter
 from functools import cache
 
 import numpy as np
 
 from fairmark import check, expect_array, expect_equal, fail
-from resources.synthetic import SyntheticSources
+from resources.synthetic import SyntheticSources, lexicon
 
 from ..public import vectors
 from .words import draw_words
@@ -14,9 +15,14 @@ from .words import draw_words
 
 @cache
 def reviews(seed):
+    """Each negative word is an anagram of a positive one, so that letters say nothing of the sentiment."""
     made = SyntheticSources(seed).reviews(300)
+    pairs = zip(lexicon()["neg"], lexicon()["pos"], strict=True)
+    anagrams = {negative: positive[2:4] + positive[:2] + positive[4:] for negative, positive in pairs}
+    anagrams |= {word.title(): anagram.title() for word, anagram in anagrams.items()}
     order = np.random.default_rng(seed).permutation(len(made))
-    return [made[n].text for n in order], np.array([made[n].label == "pos" for n in order])
+    texts = [re.sub(r"\w+", lambda word: anagrams.get(word[0], word[0]), made[n].text) for n in order]
+    return texts, np.array([made[n].label == "pos" for n in order])
 
 
 def unit_rows(X):

@@ -33,6 +33,7 @@ def try_printing(student, rng, kinds, titles=None):
     groups = {}
     for number in numbers_of(kinds, TESTING):
         groups.setdefault(int(kinds[number][1]), []).append(number)
+    titles = titles or sorted(invent_titles(rng, len(kinds)), reverse=True)  # never in order by chance
     Newsroom(student, rng, kinds, titles).expect_printed(dict(sorted(groups.items())))
 
 

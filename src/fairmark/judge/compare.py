@@ -50,10 +50,8 @@ def _difference(actual: Any, expected: Any, path: str) -> tuple[str, str] | None
                 return path, f"the key {brief(key)} should not be there."
         pairs: Any = ((key, actual[key], expected[key]) for key in expected)
     elif isinstance(expected, list | tuple):
-        if {str}.issuperset(
-            map(type, chain(actual, expected))
-        ) and actual == expected:  # such as a vocabulary
-            return None
+        if {str}.issuperset(map(type, chain(actual, expected))) and actual == expected:
+            return None  # quick, for a vocabulary
         pairs = ((index, *pair) for index, pair in enumerate(zip(actual, expected, strict=False)))
     else:
         same = np.array_equal(actual, expected) if _form(expected) else actual == expected
