@@ -149,7 +149,8 @@ def test_assign_any(student, rng):
 
 def expect_means(student, form, both):
     centroids, data = both[1], np.vstack([both[0], both[1] + 1])
-    clusters = np.random.default_rng(len(data)).permutation(np.arange(len(data)) % len(centroids))
+    clusters = np.arange(1, len(data) + 1) % len(centroids)
+    np.random.default_rng(len(data)).shuffle(clusters[1:])  # the first point alone has a check of its own
     points.expect_centroids(student, form(data), centroids, clusters, means(data, centroids, clusters))
 
 

@@ -144,7 +144,8 @@ def test_prints_other_testing_only(student, rng):
 @check("6.6", weight=20, hint=MANY, requires=PRINTING)
 def test_prints_many_groups(student, rng):
     """print_results works for more than two groups"""
-    try_printing(student, rng, shuffled(rng, for_testing(*range(1, int(rng.integers(4, 8)))) * 2))
+    kinds = shuffled(rng, for_testing(*range(1, int(rng.integers(4, 8)))) * 2)
+    try_printing(student, rng, for_testing(3) + kinds)  # never in order by chance
 
 
 @check(
@@ -163,4 +164,4 @@ def test_prints_groups_past_nine(student, rng):
 )
 def test_prints_after_empty_group(student, rng):
     """print_results copes with a group that has no testing article"""
-    try_printing(student, rng, shuffled(rng, for_training(1, 2, 3, 4) + for_testing(2, 4, 4)))
+    try_printing(student, rng, for_testing(2) + shuffled(rng, for_training(1, 2, 3, 4) + for_testing(4, 4)))

@@ -83,7 +83,8 @@ def test_processes_each_article_once(student, rng):
 def test_processes_a_story(student, data, rng):
     """get_news_content processes a whole news story"""
     ending = pick(rng, PLAIN, 3)
-    content = f"{pick(rng, held_out(data), 1)[0].text}\nI have the {' '.join(ending)}."
+    story = pick(rng, held_out(data), 1)[0].text  # it may have no lemma that is a name or a stop word
+    content = f"{story}\nOn Monday they said I have the {' '.join(ending)}."
     words = str(public.article_of(student, content).get_news_content()).split()
     # Lemmatisers differ on real text, so this asks only for what holds with all of them.
     expect_equal(
