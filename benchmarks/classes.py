@@ -8,7 +8,7 @@ from pathlib import Path
 from fairmark.authoring.variants import apply_edits, load_variants
 from fairmark.course.layout import Assignment
 from fairmark.course.sources import flat_sources
-from fairmark.judge.code import read_code
+from fairmark.runtime.code import read_code
 
 
 def right_solutions(assignment: Assignment) -> list[dict[str, bytes]]:

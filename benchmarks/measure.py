@@ -15,7 +15,7 @@ import psutil
 from rich.console import Console
 from rich.table import Table
 
-from fairmark.worker.sandbox import adopt_orphans
+from fairmark.runtime.sandbox.confinement import adopt_orphans
 
 CORES = len(os.sched_getaffinity(0))
 

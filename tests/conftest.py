@@ -11,7 +11,7 @@ import pytest
 from fairmark.course.layout import Course
 from fairmark.course.sources import flat_sources
 from fairmark.data.sets import open_data
-from fairmark.marker.local import Marker
+from fairmark.pool.local import LocalPool
 
 collect_ignore = ["course"]
 
@@ -39,8 +39,8 @@ def solved(tally):
 
 
 @pytest.fixture(scope="session")
-def marker(tally):
-    with Marker(tally, open_data(tally, None, SEED), SEED, jobs=1) as running:
+def pool(tally):
+    with LocalPool(tally, open_data(tally, None, SEED), SEED, jobs=1) as running:
         yield running
 
 

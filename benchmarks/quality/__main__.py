@@ -12,7 +12,7 @@ import typer
 from rich.console import Console
 from rich.table import Table
 
-from fairmark.errors import UserError
+from fairmark.runtime.errors import UserError
 
 FOLDER = Path(__file__).parent
 

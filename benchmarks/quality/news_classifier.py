@@ -16,7 +16,7 @@ from assignments.news_classifier.articles_embedding import ArticlesEmbedding
 from assignments.news_classifier.news_articles import DataType
 from assignments.news_classifier.toolkit import Toolkit
 from fairmark.course.layout import Course
-from fairmark.judge.calibration import slowness
+from fairmark.runtime.sandbox.calibration import slowness
 from resources.news_classifier import tell, write_pages
 from resources.records import Article
 from resources.sources import Sources

@@ -12,7 +12,7 @@ import zipfile
 from collections.abc import Callable
 from pathlib import Path
 
-from fairmark.judge.launcher import ONE_THREAD
+from fairmark.runtime.sandbox.launcher import ONE_THREAD
 
 from ..classes import totals
 from ..measure import CORES, on_all_cores, run

@@ -4,16 +4,19 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .judge.compare import as_array, expect_array, expect_equal, expect_raises, expect_text
-    from .judge.plan import check
-    from .judge.verdicts import fail
+    from .runtime.judge.checks import check
+    from .runtime.judge.compare import as_array, expect_array, expect_equal, expect_raises, expect_text
+    from .runtime.verdicts import fail
 
 __all__ = ["as_array", "check", "expect_array", "expect_equal", "expect_raises", "expect_text", "fail"]
+
+# pytest loads this package through its entry point. A skeleton's pytest.ini turns that off.
+pytest_plugins = ["fairmark.authoring.plugin"]
 
 
 def __getattr__(name: str) -> Any:
     # Lazy, because workers and `fairmark --help` import this package and need no pytest.
     if name not in __all__:
         raise AttributeError(f"module 'fairmark' has no attribute {name!r}")
-    home = {"check": "plan", "fail": "verdicts"}.get(name, "compare")
-    return getattr(importlib.import_module(f".judge.{home}", __name__), name)
+    home = {"check": "judge.checks", "fail": "verdicts"}.get(name, "judge.compare")
+    return getattr(importlib.import_module(f".runtime.{home}", __name__), name)

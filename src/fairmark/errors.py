@@ -1,5 +1,5 @@
-"""The one exception that commands turn into a line of text and a non-zero exit."""
+"""The error that a course's own code raises to stop a command with a one-line message."""
 
+from .runtime.errors import UserError
 
-class UserError(Exception):
-    """Something that the person running fairmark can put right. The message says how."""
+__all__ = ["UserError"]

@@ -15,8 +15,8 @@ from pathlib import Path
 from typing import TypeVar
 
 from .cells import day_comes_first, parse_number, parse_time
-from .errors import UserError
-from .text import printable
+from .runtime.errors import UserError
+from .runtime.text import printable
 
 __all__ = [
     "Column",

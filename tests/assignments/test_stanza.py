@@ -12,8 +12,8 @@ import pytest
 from fairmark.course.layout import Course
 from fairmark.course.sources import flat_sources
 from fairmark.data.sets import open_data
-from fairmark.marker.job import Job
-from fairmark.marker.local import Marker
+from fairmark.pool.local import LocalPool
+from fairmark.runtime.job import Job
 
 from ..conftest import SEED
 
@@ -26,8 +26,8 @@ def marked(*tasks):
     # Imported at the top, as students do, so that every check does not pay for it.
     source = files["articles_embedding.py"].replace(b'LEMMATISER = "simplemma"', b'LEMMATISER = "stanza"')
     files["articles_embedding.py"] = source.replace(b"import re\n", b"import re\nimport stanza\n")
-    with Marker(assignment, open_data(assignment, None, SEED), SEED, jobs=1) as marker:
-        [result] = marker.mark([Job(student="sample", files=files, tasks=tasks, reveal=True)])
+    with LocalPool(assignment, open_data(assignment, None, SEED), SEED, jobs=1) as pool:
+        [result] = pool.mark([Job(student="sample", files=files, tasks=tasks, reveal=True)])
     return result
 
 

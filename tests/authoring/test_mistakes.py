@@ -6,7 +6,7 @@ from fairmark.authoring.handout import render_handout
 from fairmark.authoring.scaffold import start_assignment
 from fairmark.authoring.verify import Options, Verification
 from fairmark.course.layout import Course
-from fairmark.errors import UserError
+from fairmark.runtime.errors import UserError
 
 RUBRIC = "graders/lab/rubric.toml"
 PUBLIC = "graders/lab/public/test_examples.py"

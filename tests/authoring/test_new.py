@@ -5,7 +5,7 @@ import pytest
 
 from fairmark.authoring.scaffold import start_assignment
 from fairmark.course.layout import Course
-from fairmark.errors import UserError
+from fairmark.runtime.errors import UserError
 
 
 def contents(folder):

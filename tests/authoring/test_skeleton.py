@@ -12,8 +12,8 @@ from packaging.requirements import Requirement
 from fairmark.authoring.release import release
 from fairmark.authoring.scaffold import RUNTIME_LIBRARIES
 from fairmark.data.sets import open_data
-from fairmark.errors import UserError
-from fairmark.marker.job import Job, read_code
+from fairmark.runtime.errors import UserError
+from fairmark.runtime.job import Job, read_code
 
 PUBLIC = "graders/tally/public/test_examples.py"
 GENERATOR = """
@@ -60,7 +60,7 @@ def students_python(tmp_path):
     for name in wanted:
         found = metadata.distribution(name)
         needs = [Requirement(line) for line in found.requires or []]
-        wanted += [need.name for need in needs if not need.marker or need.marker.evaluate({"extra": ""})]
+        wanted += [need.name for need in needs if not need.pool or need.pool.evaluate({"extra": ""})]
         for top in {file.parts[0] for file in found.files} - {"..", "__pycache__"} - set(os.listdir(site)):
             (site / top).symlink_to(found.locate_file(top))
     return tmp_path / "venv" / "bin" / "python"
@@ -111,8 +111,8 @@ def test_only_listed_and_public_things_are_released(edit, write):
     assert (out / "counts.py").read_text().startswith("# fairmark skeleton: tally, data sample ")
 
 
-def test_the_solved_skeleton_is_a_full_marks_submission(write, marker, tally):
-    (result,) = marker.mark([Job(student="solved", files=read_code(write(solved=True), tally.rubric))])
+def test_the_solved_skeleton_is_a_full_marks_submission(write, pool, tally):
+    (result,) = pool.mark([Job(student="solved", files=read_code(write(solved=True), tally.rubric))])
     assert (result.status, result.total) == ("marked", 10)
 
 

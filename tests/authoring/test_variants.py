@@ -1,7 +1,7 @@
 import pytest
 
 from fairmark.authoring.variants import Edit, apply_edits, load_variants
-from fairmark.errors import UserError
+from fairmark.runtime.errors import UserError
 
 SOURCES = {"a.py": b"class A:\n    @staticmethod\n    def f():\n        return 1\n\n    x = 1\n"}
 

@@ -4,7 +4,7 @@ import pytest
 
 from fairmark.authoring.verify import Options, Verification
 from fairmark.data.manifest import Manifest, seal, write_manifest
-from fairmark.errors import UserError
+from fairmark.runtime.errors import UserError
 
 COUNTS = "assignments/tally/counts.py"
 PUBLIC = "graders/tally/public/test_examples.py"

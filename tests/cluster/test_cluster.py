@@ -7,29 +7,30 @@ import psutil
 import pytest
 
 from fairmark.data.sets import open_data
-from fairmark.errors import UserError
-from fairmark.marker.cluster import ClusterMarker
-from fairmark.marker.job import Job
+from fairmark.pool.cluster import ClusterPool
+from fairmark.runtime.errors import UserError
+from fairmark.runtime.job import Job
 
 from ..conftest import SEED
 from .conftest import Cluster, wait_for
 
 OTHER_NUMPY = """
-from fairmark.marker import job, node
+from fairmark.runtime import job
+from fairmark.pool import node
 node.versions = lambda course: job.versions(course) | {"numpy": "1.0"}
 """
-NO_LANDLOCK = "from fairmark.worker import sandbox; sandbox.landlock_version = lambda: 0"
+NO_LANDLOCK = "from fairmark.runtime.sandbox import confinement; confinement.landlock_version = lambda: 0"
 # The worker dies with its second job in hand.
 DIES_MIDWAY = """
 import itertools, os, signal
-from fairmark.marker.local import Marker
+from fairmark.pool.local import Marker
 calls, collect = itertools.count(), Marker._collect
 Marker._collect = lambda *args: os.kill(os.getpid(), signal.SIGKILL) if next(calls) else collect(*args)
 """
 
 
 def connect(cluster, assignment):
-    return ClusterMarker(cluster.address, assignment, open_data(assignment, None, SEED), SEED)
+    return ClusterPool(cluster.address, assignment, open_data(assignment, None, SEED), SEED)
 
 
 def marks(results):
@@ -45,16 +46,16 @@ def jobs(solved):
     ]
 
 
-def test_marks_equal_the_local_ones_when_a_worker_dies_midway(cluster, own_tally, marker, jobs):
+def test_marks_equal_the_local_ones_when_a_worker_dies_midway(cluster, own_tally, pool, jobs):
     doomed = cluster.add_worker(preload=DIES_MIDWAY)
     cluster.add_worker(threads=2)
     with connect(cluster, own_tally) as remote:
         shutil.rmtree(own_tally.course.root)  # so that no worker can be using the client's disk
-        assert remote.blank("sample") == marker.blank("sample")
+        assert remote.blank("sample") == pool.blank("sample")
         wait_for(lambda: remote._collect() or len(remote.slots) == 2, "both workers")
         results = list(remote.mark(iter(jobs)))
     assert doomed.poll() == -9
-    assert marks(results) == marks(marker.mark(jobs))
+    assert marks(results) == marks(pool.mark(jobs))
     assert {result.total for result in results} == {0, 7, 10}
 
 
@@ -74,7 +75,7 @@ def test_a_worker_keeps_its_template_for_the_run_and_nothing_after_it(cluster, t
 
 
 def test_a_worker_drops_an_idle_run_and_takes_it_up_again(cluster, tally, jobs):
-    worker = cluster.add_worker(preload="from fairmark.marker import node; node.IDLE_SECONDS = 2")
+    worker = cluster.add_worker(preload="from fairmark.pool import node; node.IDLE_SECONDS = 2")
     with connect(cluster, tally) as remote:
         remote.blank("")
         wait_for(lambda: not list(worker.home.glob("dask-scratch-space/*/*/course")), "the run to be dropped")
@@ -114,7 +115,7 @@ def test_a_broken_check_is_named_by_the_clients_path(cluster, own_tally):
 
 
 def test_a_job_that_outlasts_its_tries_is_an_error_and_not_zero(cluster, tally, jobs):
-    cluster.add_worker(preload="from fairmark.marker.local import Marker; Marker.mark = lambda *_: 1 / 0")
+    cluster.add_worker(preload="from fairmark.pool.local import LocalPool; LocalPool.mark = lambda *_: 1 / 0")
     with connect(cluster, tally) as remote:
         [result] = remote.mark(jobs[:1])
     assert (result.student, result.status, result.total) == ("sample-0", "error", None)
@@ -122,12 +123,12 @@ def test_a_job_that_outlasts_its_tries_is_an_error_and_not_zero(cluster, tally, 
 
 
 def test_no_scheduler_is_a_clear_error(tally, monkeypatch):
-    monkeypatch.setattr("fairmark.marker.cluster.CONNECT_SECONDS", 0.2)
+    monkeypatch.setattr("fairmark.pool.cluster.CONNECT_SECONDS", 0.2)
     with socket.socket() as silent:
         silent.bind(("127.0.0.1", 0))
         for address in (f"tcp://127.0.0.1:{silent.getsockname()[1]}", "nonsense://127.0.0.1:1", ""):
             with pytest.raises(UserError, match="scheduler"):
-                ClusterMarker(address, tally, open_data(tally, None, SEED), SEED)
+                ClusterPool(address, tally, open_data(tally, None, SEED), SEED)
 
 
 @pytest.mark.slow

@@ -8,7 +8,7 @@ import pytest
 
 from fairmark.data import MissingSource
 from fairmark.data.shelf import Download
-from fairmark.errors import UserError
+from fairmark.runtime.errors import UserError
 from resources import sources
 from resources.sources import Sources
 

@@ -8,7 +8,7 @@ from filelock import FileLock
 
 from fairmark.data.prepare import prepare_data
 from fairmark.data.sets import open_data
-from fairmark.errors import UserError
+from fairmark.runtime.errors import UserError
 
 CONVERTER = """
     def prepare(sources, out):

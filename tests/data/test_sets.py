@@ -7,7 +7,7 @@ import pytest
 
 from fairmark.data import sets
 from fairmark.data.sets import open_data
-from fairmark.errors import UserError
+from fairmark.runtime.errors import UserError
 
 GENERATOR = """
     from pathlib import Path

@@ -7,7 +7,7 @@ import lzma
 import pytest
 
 from fairmark.data import MissingSource
-from fairmark.errors import UserError
+from fairmark.runtime.errors import UserError
 from resources.sources import Article, Review, Sources
 
 from .conftest import tarred, zipped

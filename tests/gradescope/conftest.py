@@ -7,7 +7,7 @@ import pytest
 from fairmark.course.layout import Course
 from fairmark.data.sets import open_data
 from fairmark.exports.gradescope.package import write_zip
-from fairmark.exports.gradescope.runner import Settings
+from fairmark.exports.gradescope.runner import AutograderSettings
 
 from ..conftest import COURSE, SEED
 from .container import can_contain
@@ -29,7 +29,7 @@ def autograder(tmp_path_factory):
     (folder / "course" / "resources" / "__init__.py").touch()
     (folder / "course" / "resources" / "tally.py").write_text(GENERATOR)
     tally = Course(folder / "course").assignment("tally")
-    settings = Settings("tally", SEED, "after_published")
+    settings = AutograderSettings("tally", SEED, "after_published")
     write_zip(tally, open_data(tally, None, SEED), settings, folder / "autograder.zip")
     return folder / "autograder.zip"
 

@@ -6,8 +6,8 @@ import zipfile
 import msgspec
 import pytest
 
-from fairmark.course.rubric import CheckRule, Limits
 from fairmark.exports.gradescope.advice import Needs, advice
+from fairmark.runtime.rubric import CheckRule, Limits
 
 
 def build(fairmark, assignment, out, *options):
@@ -65,12 +65,12 @@ def test_another_file_is_not_overwritten(fairmark, tally, tmp_path):
         (4000, 10, 2400, "4.0 CPU, 6 GB", "40 minutes, the longest. Code that loops in task 3"),
     ],
 )
-def test_the_smallest_settings_that_fit(tally, marker, memory_mb, cpu_seconds, cap, container, timeout):
+def test_the_smallest_settings_that_fit(tally, pool, memory_mb, cpu_seconds, cap, container, timeout):
     checks = {"normalise_unseen": CheckRule(cpu_seconds=cap)}
     rubric = msgspec.structs.replace(tally.rubric, checks=checks, limits=Limits())
-    said = "\n".join(advice(rubric, Needs(memory_mb, cpu_seconds, marker.blank(""))))
+    said = "\n".join(advice(rubric, Needs(memory_mb, cpu_seconds, pool.blank(""))))
     assert f"Container: {container}" in said and f"Timeout: {timeout}" in said
 
 
-def test_too_much_memory_for_any_container_is_said(tally, marker):
-    assert "more memory than Gradescope offers" in advice(tally.rubric, Needs(5000, 1, marker.blank("")))[-1]
+def test_too_much_memory_for_any_container_is_said(tally, pool):
+    assert "more memory than Gradescope offers" in advice(tally.rubric, Needs(5000, 1, pool.blank("")))[-1]

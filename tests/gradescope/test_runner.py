@@ -52,13 +52,13 @@ def printed(results):
 
 
 @both
-def test_marks_equal_the_local_ones(container, isolation, marker, solved):
+def test_marks_equal_the_local_ones(container, isolation, pool, solved):
     wrong = solved | {"counts.py": solved["counts.py"].replace(b".lower()", b"")}
     for files, total in ((solved, 10), (wrong, 7)):
         results = container.mark(files, isolation)
         assert (results["score"], results["extra_data"]["isolation"]) == (total, isolation), container.log
         assert [(t["score"], t["max_score"]) for t in results["tests"]] == [
-            (round(check.marks, 2), round(check.max_marks, 2)) for check in mark(marker, files).checks
+            (round(check.marks, 2), round(check.max_marks, 2)) for check in mark(pool, files).checks
         ]
 
 

@@ -4,11 +4,11 @@ import pytest
 
 from fairmark.authoring.skeleton import files_under
 from fairmark.course.layout import Course
-from fairmark.judge.isolation import shortfall
+from fairmark.runtime.sandbox.isolation import isolation_problem
 
 from .conftest import CHECKOUT
 
-needs_isolation = pytest.mark.skipif(bool(shortfall("sandbox")), reason="this machine cannot isolate")
+needs_isolation = pytest.mark.skipif(bool(isolation_problem("sandbox")), reason="this machine cannot isolate")
 
 # Added to a right solution, it spoils it if any of the installed course can be read.
 SPY = """

@@ -11,9 +11,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fairmark.cells import parse_number, parse_time
-from fairmark.errors import UserError
 from fairmark.intake.roster import Person, read_roster
 from fairmark.intake.times import read_extensions, read_times
+from fairmark.runtime.errors import UserError
 from fairmark.sheets import as_text, write_csv
 from tests.files import SAVINGS, write
 

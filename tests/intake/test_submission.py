@@ -33,22 +33,22 @@ MESSES = {
 
 @pytest.mark.parametrize(("files", "recorded"), MESSES.values(), ids=MESSES)
 def test_a_mess_is_mended_and_the_repair_recorded(hand_in, files, recorded):
-    handed = hand_in(files)
-    assert (handed.files, handed.reviews, handed.refused) == (CODE, [], "")
-    assert recorded in " ".join(handed.repairs)
+    submission = hand_in(files)
+    assert (submission.files, submission.reviews, submission.refused) == (CODE, [], "")
+    assert recorded in " ".join(submission.repairs)
 
 
 def test_only_code_and_the_report_are_taken(hand_in):
     litter = {"data/big.csv": "1", ".git/x.py": "", "venv/lib/y.py": "", "__pycache__/counts.pyc": ""}
-    handed = hand_in(CODE | litter | {"tools/helper.py": "h = 1", "Answers.PDF": "%PDF"})
-    assert handed.files == CODE | {"tools/helper.py": b"h = 1"}
-    assert handed.report == ("Answers.PDF", b"%PDF")
+    submission = hand_in(CODE | litter | {"tools/helper.py": "h = 1", "Answers.PDF": "%PDF"})
+    assert submission.files == CODE | {"tools/helper.py": b"h = 1"}
+    assert submission.report == ("Answers.PDF", b"%PDF")
 
 
 def test_two_versions_of_a_file_are_for_a_person(hand_in):
-    handed = hand_in(CODE | {"old/counts.py": "a = 0\n", "old/scaling.py": b"c = 3\r\n"})
-    assert handed.files["counts.py"] == CODE["counts.py"]
-    assert len(handed.reviews) == 1 and "old/counts.py" in handed.reviews[0]
+    submission = hand_in(CODE | {"old/counts.py": "a = 0\n", "old/scaling.py": b"c = 3\r\n"})
+    assert submission.files["counts.py"] == CODE["counts.py"]
+    assert len(submission.reviews) == 1 and "old/counts.py" in submission.reviews[0]
 
 
 def test_a_notebook_in_place_of_a_file_is_for_a_person(hand_in):
@@ -62,9 +62,9 @@ def test_links_are_skipped(hand_in, tmp_path):
     link.external_attr = (stat.S_IFLNK | 0o777) << 16
     with zipfile.ZipFile(content, "w") as archive:
         archive.writestr(link, str(tmp_path / "secret.py"))
-    handed = hand_in(REST | {"more.zip": content.getvalue()})
-    assert handed.files == REST
-    assert "counts.py, more.zip/counts.py" in handed.reviews[0]
+    submission = hand_in(REST | {"more.zip": content.getvalue()})
+    assert submission.files == REST
+    assert "counts.py, more.zip/counts.py" in submission.reviews[0]
 
 
 def nested(depth):
@@ -83,8 +83,8 @@ REFUSED = {
 
 @pytest.mark.parametrize(("files", "reason"), REFUSED.values(), ids=REFUSED)
 def test_what_cannot_be_taken_is_refused_with_the_reason(hand_in, files, reason):
-    handed = hand_in(files())
-    assert handed.files == {} and reason in handed.refused
+    submission = hand_in(files())
+    assert submission.files == {} and reason in submission.refused
 
 
 def test_the_deepest_nesting_that_is_allowed(hand_in):

@@ -1,6 +1,6 @@
 import pytest
 
-from fairmark.judge import calibration
+from fairmark.runtime.sandbox import calibration
 
 
 @pytest.mark.parametrize(

@@ -2,10 +2,10 @@
 
 import pytest
 
-from fairmark.errors import UserError
-from fairmark.marker.job import Job
+from fairmark.runtime.errors import UserError
+from fairmark.runtime.job import Job
 
-from .tools import add_checks, check_named, mark, marker_for, outcomes, with_body
+from .tools import add_checks, check_named, mark, outcomes, pool_for, with_body
 
 EXTRA = b"""
 import enum, sys
@@ -134,8 +134,8 @@ def test_each_kind_of_check_ends_as_it_should(own_tally, solved, monkeypatch, fo
     add_checks(own_tally, CHECKS)
     solved |= {"counts.py": solved["counts.py"] + EXTRA, "script.py": SCRIPT}
     monkeypatch.setenv("FAIRMARK_NO_FORK", "" if forks else "1")
-    with marker_for(own_tally, isolation="sandbox" if forks else "none") as marker:
-        result = mark(marker, solved, tasks=("1",))
+    with pool_for(own_tally, isolation="sandbox" if forks else "none") as pool:
+        result = mark(pool, solved, tasks=("1",))
     ended = {check.id: check.outcome for check in result.checks if check.outcome != "passed"}
     failed = dict.fromkeys(["truthy_handle", "upset", "cases", "no_credit", "slow", "property"], "failed")
     errors = dict.fromkeys(["skipped", "author_typo", "set_up_fails", "too_much_credit"], "error")
@@ -148,9 +148,9 @@ def test_each_kind_of_check_ends_as_it_should(own_tally, solved, monkeypatch, fo
     assert check_named(result, "property").tried.endswith("spin(10)")
 
 
-def test_a_failure_says_what_was_tried_expected_and_where(marker, solved):
+def test_a_failure_says_what_was_tried_expected_and_where(pool, solved):
     check = check_named(
-        mark(marker, with_body(solved, "print('hello'); return {'a': 1, 'cat': 1}")), "counts_example"
+        mark(pool, with_body(solved, "print('hello'); return {'a': 1, 'cat': 1}")), "counts_example"
     )
     assert check.tried == "count_words('A cat a')"
     assert check.message.startswith("In the result, at ['a']: expected 2, but got 1.")
@@ -158,20 +158,20 @@ def test_a_failure_says_what_was_tried_expected_and_where(marker, solved):
     assert (check.hint, check.output) == ("Upper and lower case are the same word.", "hello\n")
 
 
-def test_outcomes_do_not_depend_on_other_checks_or_on_jobs(tally, marker, solved):
+def test_outcomes_do_not_depend_on_other_checks_or_on_jobs(tally, pool, solved):
     files = with_body(solved, "return {text: 1}")
-    whole = mark(marker, files, reveal=True)
-    alone = [check for task in "1234" for check in mark(marker, files, tasks=(task,), reveal=True).checks]
+    whole = mark(pool, files, reveal=True)
+    alone = [check for task in "1234" for check in mark(pool, files, tasks=(task,), reveal=True).checks]
     assert alone == whole.checks
-    with marker_for(tally, jobs=3) as parallel:
+    with pool_for(tally, jobs=3) as parallel:
         results = list(parallel.mark(Job(student=str(n), files=files, reveal=True) for n in range(5)))
     assert [result.checks for result in results] == [whole.checks] * 5
 
 
-def test_hidden_inputs_follow_the_seed_and_public_ones_do_not(tally, marker, solved):
+def test_hidden_inputs_follow_the_seed_and_public_ones_do_not(tally, pool, solved):
     files = with_body(solved, "return {}")
-    with marker_for(tally, seed=2) as other:
-        pair = [mark(each, files, reveal=True) for each in (marker, other)]
+    with pool_for(tally, seed=2) as other:
+        pair = [mark(each, files, reveal=True) for each in (pool, other)]
     assert len({check_named(result, "counts_example").tried for result in pair}) == 1
     assert len({check_named(result, "counts_unseen").tried for result in pair}) == 2
 
@@ -179,8 +179,8 @@ def test_hidden_inputs_follow_the_seed_and_public_ones_do_not(tally, marker, sol
 def test_the_rubric_reweights_and_drops_checks(own_tally, solved):
     with own_tally.rubric_file.open("a") as rubric:
         rubric.write("[checks.counts_example]\nweight = 4\n[checks.normalise_example]\nweight = 0\n")
-    with marker_for(own_tally) as marker:
-        result = mark(marker, with_body(solved, "if 'UNSEEN' in text: return {}"))
+    with pool_for(own_tally) as pool:
+        result = mark(pool, with_body(solved, "if 'UNSEEN' in text: return {}"))
     assert result.total == 9 and outcomes(result, "3") == {"passed"}
     assert [check.max_marks for check in result.checks if check.task == "3"] == [3]
 
@@ -200,8 +200,8 @@ def test_the_rubric_reweights_and_drops_checks(own_tally, solved):
 )
 def test_a_mistake_in_a_check_names_its_line(own_tally, source, says):
     add_checks(own_tally, source)
-    with pytest.raises(UserError, match=says), marker_for(own_tally) as marker:
-        marker.blank("sample")
+    with pytest.raises(UserError, match=says), pool_for(own_tally) as pool:
+        pool.blank("sample")
 
 
 @pytest.mark.parametrize(
@@ -220,8 +220,8 @@ def test_a_mistake_in_a_check_names_its_line(own_tally, source, says):
 )
 def test_a_mistake_in_the_rubric_names_its_line(own_tally, solved, old, new, says):
     own_tally.rubric_file.write_text(own_tally.rubric_file.read_text().replace(old, new))
-    with pytest.raises(UserError, match=says), marker_for(own_tally) as marker:
-        mark(marker, solved)
+    with pytest.raises(UserError, match=says), pool_for(own_tally) as pool:
+        mark(pool, solved)
 
 
 def test_a_judge_that_dies_gives_an_error_and_the_next_job_is_marked(own_tally, solved):
@@ -232,8 +232,8 @@ def test_a_judge_that_dies_gives_an_error_and_the_next_job_is_marked(own_tally, 
         if "die.py" in student.files: __import__("os")._exit(1)
     """
     add_checks(own_tally, source)
-    with marker_for(own_tally) as marker:
-        dead, alive = mark(marker, solved | {"die.py": b""}), mark(marker, solved)
+    with pool_for(own_tally) as pool:
+        dead, alive = mark(pool, solved | {"die.py": b""}), mark(pool, solved)
     assert (dead.status, dead.total, {check.outcome for check in dead.checks}) == ("error", None, {"error"})
     assert alive.total == 10
 
@@ -247,8 +247,8 @@ def test_a_check_may_say_what_it_tried(own_tally, solved):
         assert student.module("counts").count_words("a") == {}
     '''
     add_checks(own_tally, source)
-    with marker_for(own_tally) as marker:
-        assert check_named(mark(marker, solved), "told").tried == "count_words on a long novel"
+    with pool_for(own_tally) as pool:
+        assert check_named(mark(pool, solved), "told").tried == "count_words on a long novel"
 
 
 def test_calls_of_probes_are_shown_only_if_there_are_no_others(own_tally, solved):
@@ -270,8 +270,8 @@ def test_calls_of_probes_are_shown_only_if_there_are_no_others(own_tally, solved
     """
     add_checks(own_tally, source)
     (own_tally.grader / "public" / "own.py").write_text("def same(x): return x")
-    with marker_for(own_tally) as marker:
-        result = mark(marker, solved)
+    with pool_for(own_tally) as pool:
+        result = mark(pool, solved)
     both, alone = check_named(result, "both"), check_named(result, "probe_alone")
     assert (both.tried, alone.tried) == ("count_words('a')", "same(7)")
     assert "in count_words" in alone.where and alone.where == both.where
@@ -287,5 +287,5 @@ def test_a_wrong_answer_is_laid_to_the_function_of_its_task(own_tally, solved):
         fail("No.")
     """
     add_checks(own_tally, source)
-    with marker_for(own_tally) as marker:
-        assert "in count_words" in check_named(mark(marker, solved), "x").where
+    with pool_for(own_tally) as pool:
+        assert "in count_words" in check_named(mark(pool, solved), "x").where

@@ -43,20 +43,20 @@ for descriptor in range(3, 40):
         (FORGED_REPLY, "crashed", "connection"),
     ],
 )
-def test_a_fault_costs_its_own_task_alone(marker, solved, body, outcome, says):
-    result = mark(marker, with_body(solved, body))
+def test_a_fault_costs_its_own_task_alone(pool, solved, body, outcome, says):
+    result = mark(pool, with_body(solved, body))
     assert (result.status, result.total, outcomes(result, "1")) == ("marked", 7, {outcome})
     assert says in check_named(result, "counts_example").message
 
 
 @pytest.mark.parametrize("body", ["while True: pass", "import ctypes; ctypes.string_at(0)", "1 / 0"])
-def test_a_loop_or_crash_is_located(marker, solved, body):
-    result = mark(marker, with_body(solved, body))
+def test_a_loop_or_crash_is_located(pool, solved, body):
+    result = mark(pool, with_body(solved, body))
     assert result.total == 7
     assert f"in count_words\n    {body}" in check_named(result, "counts_example").where
 
 
-def test_cpu_time_in_a_child_counts(marker, solved):
+def test_cpu_time_in_a_child_counts(pool, solved):
     body = """
     import os, signal, time
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
@@ -66,7 +66,7 @@ def test_cpu_time_in_a_child_counts(marker, solved):
             os._exit(0)
         os.wait()
     """
-    check = check_named(mark(marker, with_body(solved, body), tasks=("1",)), "counts_example")
+    check = check_named(mark(pool, with_body(solved, body), tasks=("1",)), "counts_example")
     assert check.outcome == "timeout" and "CPU time" in check.message
 
 
@@ -79,73 +79,73 @@ def test_cpu_time_in_a_child_counts(marker, solved):
         (b"open('absent.csv')", "failed"),
     ],
 )
-def test_a_fault_at_import_is_paid_for_once(marker, solved, tail, outcome):
-    result = mark(marker, solved | {"counts.py": solved["counts.py"] + tail})
+def test_a_fault_at_import_is_paid_for_once(pool, solved, tail, outcome):
+    result = mark(pool, solved | {"counts.py": solved["counts.py"] + tail})
     assert (result.status, result.total) == ("review", 5)
     assert outcomes(result, "1") == outcomes(result, "2") == {outcome}
     assert len(result.reviews) == 1 and "counts.py" in result.reviews[0]
 
 
-def test_slow_work_at_import_is_done_once_and_flagged(marker, solved):
+def test_slow_work_at_import_is_done_once_and_flagged(pool, solved):
     tail = b"import time\nwhile time.process_time() < 0.8: pass"
-    result = mark(marker, solved | {"counts.py": solved["counts.py"] + tail})
+    result = mark(pool, solved | {"counts.py": solved["counts.py"] + tail})
     assert (result.status, result.total) == ("review", 10)
     assert result.cpu_seconds < 1.6
 
 
-def test_a_syntax_error_shows_its_line_and_spares_files_that_import_it(marker, solved):
+def test_a_syntax_error_shows_its_line_and_spares_files_that_import_it(pool, solved):
     files = solved | {"scaling.py": b"x = 1\ndef normalise(rows:\n"}
     files["counts.py"] += b"from scaling import normalise\n"
-    result = mark(marker, files)
+    result = mark(pool, files)
     assert (result.status, result.total) == ("review", 7)
     assert check_named(result, "normalise_example").where == "scaling.py, line 2\n    def normalise(rows:"
     assert check_named(result, "normalise_unseen").outcome == "blocked"
 
 
-def test_a_syntax_error_in_a_program_asks_for_review(marker, solved):
-    result = mark(marker, solved | {"longest.py": b"print 'old'\n"})
+def test_a_syntax_error_in_a_program_asks_for_review(pool, solved):
+    result = mark(pool, solved | {"longest.py": b"print 'old'\n"})
     assert (result.status, result.total) == ("review", 8)
 
 
-def test_a_flood_of_output_is_marked_as_usual_and_capped(marker, solved):
-    result = mark(marker, with_body(solved, "for _ in range(100): print('x' * 2**20)"))
+def test_a_flood_of_output_is_marked_as_usual_and_capped(pool, solved):
+    result = mark(pool, with_body(solved, "for _ in range(100): print('x' * 2**20)"))
     assert result.total == 10
-    result = mark(marker, with_body(solved, "print('x' * 10**8); return {}"))
+    result = mark(pool, with_body(solved, "print('x' * 10**8); return {}"))
     assert len(check_named(result, "counts_example").output) == 4000
 
 
-def test_undecodable_output_is_kept_safely(marker, solved):
+def test_undecodable_output_is_kept_safely(pool, solved):
     body = "import sys; sys.stdout.buffer.write(b'\\xff'); print('\\ud800'); raise ValueError('\\ud800')"
-    check = check_named(mark(marker, with_body(solved, body)), "counts_example")
+    check = check_named(mark(pool, with_body(solved, body)), "counts_example")
     assert check.output == "\ufffd\\ud800\n"
     assert check.message.encode() == b"Your code raised ValueError: \\ud800"
 
 
-def test_a_missing_file_is_not_filled_from_the_reference(marker, solved):
+def test_a_missing_file_is_not_filled_from_the_reference(pool, solved):
     del solved["scaling.py"]
-    result = mark(marker, solved)
+    result = mark(pool, solved)
     assert (result.status, result.total) == ("marked", 7)
     assert check_named(result, "normalise_example").outcome == "not_attempted"
-    assert mark(marker, solved | {"scalling.py": b""}).status == "review"
+    assert mark(pool, solved | {"scalling.py": b""}).status == "review"
 
 
-def test_provided_files_are_ours_and_a_conftest_is_not_loaded(marker, solved):
+def test_provided_files_are_ours_and_a_conftest_is_not_loaded(pool, solved):
     hook = b"def pytest_runtest_makereport(): raise SystemExit"
-    assert mark(marker, solved | {"words.py": b"raise SystemExit", "conftest.py": hook}).total == 10
+    assert mark(pool, solved | {"words.py": b"raise SystemExit", "conftest.py": hook}).total == 10
 
 
-def test_a_missing_library_is_named_for_review(marker, solved):
-    result = mark(marker, with_body(solved, "import no_such_library"))
+def test_a_missing_library_is_named_for_review(pool, solved):
+    result = mark(pool, with_body(solved, "import no_such_library"))
     assert result.status == "review" and "no_such_library" in result.reviews[0]
 
 
-def test_a_hidden_check_releases_only_title_mark_and_hint(marker, solved):
-    result = mark(marker, with_body(solved, "print(text); raise ValueError(text)"))
+def test_a_hidden_check_releases_only_title_mark_and_hint(pool, solved):
+    result = mark(pool, with_body(solved, "print(text); raise ValueError(text)"))
     assert "UNSEEN" not in repr(result)
     assert check_named(result, "counts_unseen").hint == "Count every word, whatever its case."
 
 
-def test_nothing_passes_from_one_check_to_the_next(marker, solved):
+def test_nothing_passes_from_one_check_to_the_next(pool, solved):
     body = """
     import builtins, os
     assert not hasattr(builtins, "seen") and not os.path.exists("seen") and os.path.exists("longest.py")
@@ -154,16 +154,16 @@ def test_nothing_passes_from_one_check_to_the_next(marker, solved):
     """
     files = with_body(solved, body)
     files["counts.py"] += b"with open('made_at_import', 'w') as file: file.write('kept')"
-    assert mark(marker, files).total == 10
+    assert mark(pool, files).total == 10
 
 
-def test_unseeded_randomness_repeats(marker, solved):
+def test_unseeded_randomness_repeats(pool, solved):
     body = "import random, numpy.random as r; return random.random(), r.rand(), r.default_rng().random()"
-    first, second = (check_named(mark(marker, with_body(solved, body)), "counts_example") for _ in range(2))
+    first, second = (check_named(mark(pool, with_body(solved, body)), "counts_example") for _ in range(2))
     assert first.message == second.message
 
 
-def test_honest_uses_of_the_system_work(marker, solved):
+def test_honest_uses_of_the_system_work(pool, solved):
     body = """
     import concurrent.futures, multiprocessing, pathlib, shutil, subprocess, sys, tempfile
     with multiprocessing.Pool() as pool:
@@ -176,5 +176,5 @@ def test_honest_uses_of_the_system_work(marker, solved):
         pathlib.Path(folder, "counts.py").touch()
     assert subprocess.check_output([sys.executable, "-c", "print(5)"]) == b"5\\n"
     """
-    result = mark(marker, with_body(solved, body), cpu_share=10)
+    result = mark(pool, with_body(solved, body), cpu_share=10)
     assert result.total == 10, check_named(result, "counts_example").message

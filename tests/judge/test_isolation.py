@@ -13,12 +13,12 @@ from pathlib import Path
 import psutil
 import pytest
 
-from fairmark.errors import UserError
-from fairmark.judge import isolation
-from fairmark.marker.local import Marker
-from fairmark.worker.sandbox import readable_parts
+from fairmark.pool.local import LocalPool
+from fairmark.runtime.errors import UserError
+from fairmark.runtime.sandbox import isolation
+from fairmark.runtime.sandbox.confinement import readable_parts
 
-from .tools import check_named, mark, marker_for, outcomes, with_body
+from .tools import check_named, mark, outcomes, pool_for, with_body
 
 ATTEMPTS = """
 import ctypes, fcntl, json, os, resource, socket, subprocess
@@ -34,11 +34,11 @@ return None
 """
 
 
-def working(marker, solved, *attempts):
+def working(pool, solved, *attempts):
     """Those of the statements that run without an error in a worker."""
     control = "open('counts.py').read()"
     result = mark(
-        marker, with_body(solved, ATTEMPTS.format(attempts=[control, *attempts])), tasks=("1",), cpu_share=5
+        pool, with_body(solved, ATTEMPTS.format(attempts=[control, *attempts])), tasks=("1",), cpu_share=5
     )
     first, *others = json.loads(check_named(result, "counts_example").output)
     assert first == control
@@ -66,16 +66,16 @@ def test_secrets_cannot_be_read(own_tally, solved, tmp_path, monkeypatch):
         f"os.symlink({str(paths[0])!r}, 's'); open('s')",
         f"os.link({str(paths[0])!r}, 'h'); open('h')",
     ]
-    with marker_for(own_tally, secrets=[tmp_path / "others"]) as marker:
-        assert working(marker, solved, *attempts, "import a_library") == ["import a_library"]
-        result = mark(marker, with_body(solved, "import os; print(os.environ); return 0"))
+    with pool_for(own_tally, secrets=[tmp_path / "others"]) as pool:
+        assert working(pool, solved, *attempts, "import a_library") == ["import a_library"]
+        result = mark(pool, with_body(solved, "import os; print(os.environ); return 0"))
     environment = check_named(result, "counts_example").output
     assert "MPLBACKEND" in environment and "A_TOKEN" not in environment and "FAIRMARK_SEED" not in environment
 
 
-def test_the_worker_has_never_seen_a_check(marker, solved):
-    body = "import sys; assert not {'graders', 'pytest', 'fairmark.judge'} & set(sys.modules)"
-    assert mark(marker, with_body(solved, body)).total == 10
+def test_the_worker_has_never_seen_a_check(pool, solved):
+    body = "import sys; assert not {'graders', 'pytest', 'fairmark.runtime.judge'} & set(sys.modules)"
+    assert mark(pool, with_body(solved, body)).total == 10
 
 
 def test_nothing_outside_the_scratch_folder_changes(own_tally, solved, tmp_path, monkeypatch):
@@ -100,14 +100,14 @@ def test_nothing_outside_the_scratch_folder_changes(own_tally, solved, tmp_path,
     changes += [f"os.setxattr({p}, 'user.a', b'')", f"fcntl.ioctl(open({p}), 0x40086602, bytes(8))"]
     ignored = [f"os.chmod({p}, 0o777)", f"os.fchmod(os.open({p}, 0), 0)", f"os.utime({p}, (0, 0))"]
     ignored += [f"os.chown({p}, 1, 1)", f"ctypes.CDLL(None).syscall(452, -100, {p}.encode(), 0o777, 0)"]
-    with marker_for(own_tally) as marker:
-        assert working(marker, solved, *changes, *ignored, f"open({p})") == [*ignored, f"open({p})"]
+    with pool_for(own_tally) as pool:
+        assert working(pool, solved, *changes, *ignored, f"open({p})") == [*ignored, f"open({p})"]
     after = target.stat()
     assert (after.st_ctime_ns, after.st_mode, after.st_size) == (before.st_ctime_ns, before.st_mode, 6)
     assert list(folder.iterdir()) == [target]
 
 
-def test_no_connection_opens(marker, solved, tmp_path):
+def test_no_connection_opens(pool, solved, tmp_path):
     stream, datagram = socket.SOCK_STREAM, socket.SOCK_DGRAM
     places = [(socket.AF_INET, kind, ("127.0.0.1", 0)) for kind in (stream, datagram)]
     places += [(socket.AF_UNIX, kind, str(tmp_path / str(kind))) for kind in (stream, datagram)]
@@ -120,12 +120,12 @@ def test_no_connection_opens(marker, solved, tmp_path):
             listener.listen()
         attempts.append(f"socket.socket({int(family)}, {int(kind)}).connect({listener.getsockname()!r})")
     attempts.append(f"socket.socketpair(type=socket.SOCK_DGRAM)[0].sendto(b'x', {places[3][2]!r})")
-    assert working(marker, solved, *attempts) == []
+    assert working(pool, solved, *attempts) == []
     for listener in listeners:
         listener.close()
 
 
-def test_other_processes_are_out_of_reach(marker, solved):
+def test_other_processes_are_out_of_reach(pool, solved):
     with subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE) as other:
         pid = other.pid
         attempts = [f"os.kill({pid}, 9)", f"open('/proc/{pid}/cmdline')", f"os.readlink('/proc/{pid}/cwd')"]
@@ -135,12 +135,12 @@ def test_other_processes_are_out_of_reach(marker, solved):
             f"fcntl.fcntl(0, 8, {pid})",
         ]
         attempts += [f"if ctypes.CDLL(None).ptrace(16, {pid}, 0, 0): raise OSError", "os.setuid(1)"]
-        assert working(marker, solved, *attempts) == []
+        assert working(pool, solved, *attempts) == []
         other.communicate(b"\n")
     assert other.returncode == 0
 
 
-def test_no_process_or_file_outlives_its_job(marker, solved):
+def test_no_process_or_file_outlives_its_job(pool, solved):
     body = """
     import os, time
     if (pid := os.fork()) == 0:
@@ -148,9 +148,9 @@ def test_no_process_or_file_outlives_its_job(marker, solved):
     os.mkdir("shut", 0)
     print(os.getpgrp(), os.getcwd().encode().hex()); return None
     """
-    result = mark(marker, with_body(solved, body), tasks=("1",))
+    result = mark(pool, with_body(solved, body), tasks=("1",))
     group, folder = check_named(result, "counts_example").output.split()
-    template = psutil.Process(marker.templates[0].process.pid)
+    template = psutil.Process(pool.templates[0].process.pid)
     deadline = time.monotonic() + 30
     while psutil.pid_exists(int(group)) or os.path.exists(bytes.fromhex(folder)) or template.children():
         assert time.monotonic() < deadline
@@ -170,16 +170,16 @@ def test_no_process_or_file_outlives_its_job(marker, solved):
     ],
     ids=["processes", "files", "deleted files", "memory across processes"],
 )
-def test_caps_hold(marker, solved, body, outcome):
+def test_caps_hold(pool, solved, body, outcome):
     files = with_body(solved, f"import os, tempfile, time\n{body}\ntime.sleep(1.5)")
-    result = mark(marker, files, cpu_share=20)
+    result = mark(pool, files, cpu_share=20)
     assert (result.total, outcomes(result, "1")) == (7, {outcome})
 
 
 def test_marking_stops_where_the_promise_cannot_be_kept(tally, monkeypatch):
     monkeypatch.setattr(isolation.sandbox, "landlock_version", lambda: 0)
     with pytest.raises(UserError, match="no Landlock.*--no-isolation"):
-        Marker(tally, None, 1)
+        LocalPool(tally, None, 1)
 
 
 def test_a_secret_is_cut_out_of_a_readable_folder(tmp_path):

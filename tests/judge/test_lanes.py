@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from fairmark.marker.job import Job
+from fairmark.runtime.job import Job
 
-from .tools import add_checks, check_named, marker_for
+from .tools import add_checks, check_named, pool_for
 
 
 @pytest.mark.parametrize(("count", "templates"), [(100, 1), (4000, 2)])
@@ -18,9 +18,9 @@ def test_a_large_class_gets_a_template_for_each_lane(own_tally, solved, count, t
         fail(student.folder)
     """
     add_checks(own_tally, source)
-    with marker_for(own_tally, jobs=2) as marker:
-        marker.prepare_for(count)
-        results = list(marker.mark([Job(student="sample", files=solved)] * 2))
+    with pool_for(own_tally, jobs=2) as pool:
+        pool.prepare_for(count)
+        results = list(pool.mark([Job(student="sample", files=solved)] * 2))
     assert [result.total for result in results] == [10, 10]
     roots = {Path(check_named(result, "x").message).parents[1] for result in results}
     assert len(roots) == templates and not any(root.exists() for root in roots)

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 from scipy import sparse
 
-from fairmark.wire import codec
+from fairmark.runtime.wire import codec
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=150)
 atoms = st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | st.binary(max_size=40)

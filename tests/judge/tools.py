@@ -1,12 +1,12 @@
 from textwrap import dedent, indent
 
 from fairmark.data.sets import open_data
-from fairmark.marker.job import Job
-from fairmark.marker.local import Marker
+from fairmark.pool.local import LocalPool
+from fairmark.runtime.job import Job
 
 
-def mark(marker, files, **options):
-    (result,) = marker.mark([Job(student="sample", files=files, **options)])
+def mark(pool, files, **options):
+    (result,) = pool.mark([Job(student="sample", files=files, **options)])
     return result
 
 
@@ -31,5 +31,5 @@ def add_checks(assignment, source, folder="public"):
     (assignment.grader / folder / "test_added.py").write_text(header + dedent(source))
 
 
-def marker_for(assignment, seed=1, **options):
-    return Marker(assignment, open_data(assignment, None, seed), seed, **{"jobs": 1} | options)
+def pool_for(assignment, seed=1, **options):
+    return LocalPool(assignment, open_data(assignment, None, seed), seed, **{"jobs": 1} | options)

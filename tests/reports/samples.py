@@ -3,10 +3,10 @@
 import random
 from fractions import Fraction
 
-from fairmark.course.rubric import ManualItem, Task
-from fairmark.results.gradebook import Grade, Gradebook
-from fairmark.results.record import CheckResult, Result, TaskResult, rounded
-from fairmark.results.store import stems
+from fairmark.gradebook.store import stems
+from fairmark.gradebook.totals import Grade, Gradebook
+from fairmark.runtime.result import CheckResult, Result, TaskResult, rounded
+from fairmark.runtime.rubric import ManualItem, Task
 
 TASKS = [Task("1", "Count words", 5), Task("2", "ScaledCountsMatrix.normalise_each_row", 10)]
 QUESTION = ManualItem("Q1", "Explain task 2", 5)

@@ -2,7 +2,7 @@ import xml.etree.ElementTree as ET
 
 import pytest
 
-from fairmark.text import printable
+from fairmark.runtime.text import printable
 
 
 @pytest.mark.parametrize(

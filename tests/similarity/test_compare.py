@@ -1,6 +1,6 @@
 import pytest
 
-from fairmark.similarity.compare import Comparison, Entry
+from fairmark.similarity.compare import Candidate, Comparison
 from fairmark.similarity.shapes import MAX_BYTES, read_shapes
 
 from .classes import TASKS, disguised, skeleton, solution
@@ -13,7 +13,7 @@ def compare(students, past=None, reference=None):
         "reference": {"reference": reference or solution("ref")},
     }
     entries = [
-        Entry(id, "", kind, files.copy) for kind, group in kinds.items() for id, files in group.items()
+        Candidate(id, "", kind, files.copy) for kind, group in kinds.items() for id, files in group.items()
     ]
     return Comparison(entries, skeleton())
 

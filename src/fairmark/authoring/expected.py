@@ -11,11 +11,11 @@ import tempfile
 import traceback
 from pathlib import Path
 
-from ..course.dataset import DataSet
 from ..course.layout import Assignment
-from ..errors import UserError
-from ..judge.launcher import ONE_THREAD
-from ..wire import codec
+from ..runtime.dataset import DataSet
+from ..runtime.errors import UserError
+from ..runtime.sandbox.launcher import ONE_THREAD
+from ..runtime.wire import codec
 
 
 def expected_values(assignment: Assignment, data: DataSet) -> dict[str, bytes]:

@@ -5,7 +5,7 @@ from decimal import Decimal
 from difflib import get_close_matches
 
 from ..course.layout import Assignment
-from ..errors import UserError
+from ..runtime.errors import UserError
 
 PLACEHOLDER = re.compile(r"\{\{\s*([^{}\n]*?)\s*\}\}")
 

@@ -6,9 +6,10 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
-from ..course.dataset import DataSet
 from ..course.layout import Assignment
 from ..course.sources import flat_sources, student_pieces
+from ..runtime.dataset import DataSet
+from ..runtime.job import Listing
 from .skeleton import Skeleton
 
 # Code is compared as tokens. A copy is a run of this many, or the whole of a shorter region.
@@ -19,11 +20,11 @@ SHORTEST_RECORD = 30
 CHANCE_SHARE = 0.02
 
 
-def find_leaks(assignment: Assignment, data: DataSet, skeleton: Skeleton) -> list[str]:
+def find_leaks(assignment: Assignment, data: DataSet, skeleton: Skeleton, listing: Listing) -> list[str]:
     texts = {name: content.decode(errors="replace") for name, content in skeleton.written.items()}
     return [
         *_solution_code(assignment, texts),
-        *_hidden_checks(assignment, texts),
+        *_hidden_checks(listing, texts),
         *_private_imports(texts),
         *_held_out_data(data.hidden, {**skeleton.written, **skeleton.data}),
     ]
@@ -57,11 +58,10 @@ def _solution_code(assignment: Assignment, texts: dict[str, str]) -> Iterator[st
         )
 
 
-def _hidden_checks(assignment: Assignment, texts: dict[str, str]) -> Iterator[str]:
-    for path in sorted(assignment.grader.glob("hidden/**/*.py")):
-        for definition in re.findall(r"(?m)^def test_\w+\(", path.read_text(encoding="utf-8-sig")):
-            for name in (name for name, text in texts.items() if definition in text):
-                yield f"{name} holds the hidden check {definition[4:-1]} of {path.name}"
+def _hidden_checks(listing: Listing, texts: dict[str, str]) -> Iterator[str]:
+    for check in (each for each in (*listing.checks, *listing.dropped) if each.hidden):
+        for name in (name for name, text in texts.items() if f"def {check.function}(" in text):
+            yield f"{name} holds the hidden check {check.function} of {Path(check.path).name}"
 
 
 def _private_imports(texts: dict[str, str]) -> Iterator[str]:

@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from ..course.dataset import DataSet
 from ..course.layout import Assignment
-from ..errors import UserError
-from ..marker.job import Job
-from ..marker.local import Marker
+from ..pool.local import LocalPool
+from ..runtime.dataset import DataSet
+from ..runtime.errors import UserError
+from ..runtime.job import Job
 from .leaks import find_leaks
 from .skeleton import build_skeleton
 from .trials import blank_trials, release_trials
@@ -17,22 +17,22 @@ def release(assignment: Assignment, data: DataSet, seed: int, out: Path, *, solv
     if out.exists() and (not out.is_dir() or any(out.iterdir())):
         raise UserError(f"{out} is in the way: a skeleton goes into a new or empty folder")
     # Only the author's own code runs, so any machine can release.
-    with Marker(assignment, data, seed, isolation="none") as marker:
-        skeleton = build_skeleton(assignment, data, marker.blank(""), solved=solved)
+    with LocalPool(assignment, data, seed, isolation="none") as pool:
+        skeleton = build_skeleton(assignment, data, pool.listing, solved=solved)
         if not solved:
-            if leaks := find_leaks(assignment, data, skeleton):
+            if leaks := find_leaks(assignment, data, skeleton, pool.listing):
                 raise _refusal(assignment, "leaks", leaks[0])
-            _prove_marks(assignment, marker)
+            _prove_marks(assignment, pool)
     skeleton.write(out)
 
 
-def _prove_marks(assignment: Assignment, marker: Marker) -> None:
+def _prove_marks(assignment: Assignment, pool: LocalPool) -> None:
     """Each task is also blanked alone, since a blank prerequisite could hide an unmarked answer."""
     trials = {trial.name: trial for trial in (*release_trials(assignment), *blank_trials(assignment))}
     jobs = (
         Job(student=name, files=trial.files(), tasks=tuple(trial.tasks)) for name, trial in trials.items()
     )
-    for result in marker.mark(jobs):
+    for result in pool.mark(jobs):
         if result.total != (result.max if result.student == "reference" else 0):
             finding = trials[result.student].finding(result)
             raise _refusal(assignment, finding.name, f"{finding.name}: {finding.summary}")

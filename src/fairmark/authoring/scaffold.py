@@ -4,10 +4,11 @@ import keyword
 import re
 from pathlib import Path
 
+from ..course.dependencies import dependencies, owner_of
 from ..course.layout import Assignment, Course
-from ..errors import UserError
-from ..marker.job import pins
-from .skeleton import files_under
+from ..files import files_under
+from ..pool.versions import pins
+from ..runtime.errors import UserError
 
 STARTER = Path(__file__).with_name("starter")
 STARTER_FILES = {
@@ -34,7 +35,7 @@ def start_assignment(course: Course, name: str, original: Assignment | None) -> 
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]*", name) or keyword.iskeyword(name):
         raise UserError(f"{name!r} cannot name a Python package: use letters, digits and _, as in lab_1")
     own = _copy_of(original, name) if original else _starter(name)
-    shared = _shared_resources(original.course) if original else {}
+    shared = _shared_files(original) if original else {}
     shared |= {f"{package.format(name)}/__init__.py": b"" for package in PACKAGES}
     new = Assignment(course, name)
     generator = course.root / "resources" / f"{name}.py"
@@ -61,7 +62,7 @@ def _starter(name: str) -> dict[str, bytes]:
 def _copy_of(original: Assignment, name: str) -> dict[str, bytes]:
     old = original.name
     resources = files_under(original.course.root / "resources")
-    generators = [path for path in resources if _owner(path, original.course) == old]
+    generators = [path for path in resources if owner_of(path, original.course.names()) == old]
     files = {
         f"spec/{name}.md": original.handout,
         **files_under(original.reference, f"assignments/{name}/"),
@@ -86,17 +87,13 @@ def _renamed(code: str, old: str, new: str, helpers: set[str]) -> str:
     return re.sub(imported, lambda found: f"{found[1]}{new}{found[2] or f' as {old}'}", code)
 
 
-def _owner(resource: str, course: Course) -> str | None:
-    """The assignment whose file this is in resources/, if it is not shared."""
-    return max(
-        (name for name in course.names() if re.match(rf"{name}[._/]", resource)), key=len, default=None
-    )
-
-
-def _shared_resources(course: Course) -> dict[str, bytes]:
-    files = files_under(course.root / "resources")
+def _shared_files(original: Assignment) -> dict[str, bytes]:
+    """What the original depends on, apart from its own files."""
+    names = original.course.names()
     return {
-        f"resources/{name}": path.read_bytes() for name, path in files.items() if not _owner(name, course)
+        name: path.read_bytes()
+        for name, path in dependencies(original).items()
+        if owner_of(name.partition("/")[2], names) != original.name
     }
 
 

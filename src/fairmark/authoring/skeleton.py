@@ -10,23 +10,21 @@ from typing import Any
 import msgspec
 import tomli_w
 
-from ..course.dataset import DataSet
 from ..course.layout import PACKAGE, Assignment
-from ..course.rubric import load_rubric
 from ..course.sources import flat_sources
-from ..errors import UserError
-from ..results.record import Result
+from ..files import files_under
+from ..runtime.code import is_source
+from ..runtime.dataset import DataSet
+from ..runtime.errors import UserError
+from ..runtime.job import Listing
+from ..runtime.rubric import load_rubric
 from .expected import expected_values
 from .handout import render_handout
 
-RUNTIME = """
-    __init__.py errors.py text.py course/__init__.py course/dataset.py course/layout.py course/rubric.py
-    results/__init__.py results/record.py judge/*.py wire/*.py worker/*.py
-"""
 PYTEST_INI = """[pytest]
 testpaths = checks
 pythonpath = checks/runtime
-addopts = -p fairmark.judge.plugin -q -rN
+addopts = -p no:fairmark -p fairmark.runtime.plugin -q -rN
 """
 HOW_TO_CHECK = """
 ## Checking your work
@@ -53,10 +51,9 @@ class Skeleton:
                 shutil.copyfile(content, out / name)
 
 
-def build_skeleton(assignment: Assignment, data: DataSet, listing: Result, *, solved: bool) -> Skeleton:
-    """`listing` is any result that lists every check with its worth."""
+def build_skeleton(assignment: Assignment, data: DataSet, listing: Listing, *, solved: bool) -> Skeleton:
     rubric = assignment.rubric
-    marks = {check.id: check.max_marks for check in listing.checks if not check.hidden}
+    marks = {check.id: float(check.max_marks) for check in listing.checks if not check.hidden}
     plan = {
         "format": 1,
         "assignment": assignment.name,
@@ -68,7 +65,7 @@ def build_skeleton(assignment: Assignment, data: DataSet, listing: Result, *, so
     }
     written = flat_sources(assignment, solved=solved)
     stamp = f"# fairmark skeleton: {assignment.name}, data {data.name} {data.digest}\n".encode()
-    for name in (name for name in rubric.student_files if name.endswith(".py")):
+    for name in (name for name in rubric.student_files if is_source(name)):
         lines = written[name].splitlines(keepends=True)
         lines.insert(written[name].startswith(b"#!"), stamp)
         written[name] = b"".join(lines)
@@ -81,7 +78,7 @@ def build_skeleton(assignment: Assignment, data: DataSet, listing: Result, *, so
         "requirements.txt": (pins.rstrip() + "\n").encode(),
         "pytest.ini": PYTEST_INI.encode(),
         "checks/plan.json": json.dumps(plan, indent=1).encode(),
-        "checks/rubric.toml": _public_rubric(assignment, data).encode(),
+        "checks/rubric.toml": _public_rubric(assignment, data, listing).encode(),
         **{f"checks/blank/{name}.txt": blank[name] for name in rubric.files},
         **{f"checks/expected/{name}": value for name, value in expected_values(assignment, data).items()},
     }
@@ -89,11 +86,8 @@ def build_skeleton(assignment: Assignment, data: DataSet, listing: Result, *, so
         files_under(data.nltk_data, "nltk_data/") if data.nltk_data else {}
     )
     # Not in a dot-folder, which is lost when a folder's visible files are zipped, copied or uploaded.
-    runtime = {
-        f"checks/runtime/fairmark/{path.relative_to(PACKAGE).as_posix()}": path
-        for pattern in RUNTIME.split()
-        for path in PACKAGE.glob(pattern)
-    }
+    runtime = files_under(PACKAGE / "runtime", "checks/runtime/fairmark/runtime/")
+    runtime["checks/runtime/fairmark/__init__.py"] = PACKAGE / "__init__.py"
     names = [*written, *own, *public, *data_files, *runtime]
     if twice := next((name for name, count in Counter(names).items() if count > 1), None):
         raise UserError(f"two files would both be {twice} in the skeleton of {assignment.name}; rename one")
@@ -101,23 +95,11 @@ def build_skeleton(assignment: Assignment, data: DataSet, listing: Result, *, so
     return Skeleton(written, data_files, runtime)
 
 
-def files_under(folder: Path, prefix: str = "") -> dict[str, Path]:
-    """Without caches, dot-files and editors' backups."""
-    found = {path.relative_to(folder): path for path in sorted(folder.rglob("*")) if path.is_file()}
-    return {
-        prefix + name.as_posix(): path
-        for name, path in found.items()
-        if not any(part.startswith((".", "__pycache__")) or part.endswith("~") for part in name.parts)
-    }
-
-
-def _public_rubric(assignment: Assignment, data: DataSet) -> str:
+def _public_rubric(assignment: Assignment, data: DataSet, listing: Listing) -> str:
     """The rubric for this data set, less the markers' guidance and the names of hidden checks."""
     table = msgspec.to_builtins(load_rubric(assignment.rubric_file, data.real))
-    public = "".join(
-        path.read_text(encoding="utf-8-sig") for path in assignment.grader.glob("public/**/*.py")
-    )
-    table["checks"] = {name: rule for name, rule in table["checks"].items() if f"def test_{name}(" in public}
+    public = {check.id for check in (*listing.checks, *listing.dropped) if not check.hidden}
+    table["checks"] = {name: rule for name, rule in table["checks"].items() if name in public}
     table["manual"] = [item | {"guidance": None} for item in table["manual"]]
     return tomli_w.dumps(_without_none(table))
 

@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Callable, Iterator
 
-from ..course.rubric import Rubric
-from ..marker.job import Job
-from ..results.record import Result
+from ..runtime.job import Job
+from ..runtime.result import Result
+from ..runtime.rubric import Rubric
 from .mutants import Mutant
 from .trials import Finding, losses
 from .variants import Equivalent

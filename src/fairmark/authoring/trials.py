@@ -1,14 +1,16 @@
 """Submissions whose marks are known beforehand, and what it means when they get others."""
 
+import textwrap
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 
 from ..course.layout import Assignment
 from ..course.sources import answer_to, flat_sources
-from ..errors import UserError
-from ..marker.job import read_code
-from ..results.record import CheckResult, Result
+from ..runtime.code import read_code
+from ..runtime.errors import UserError
+from ..runtime.feedback import explain
+from ..runtime.result import CheckResult, Result
 from .variants import Variants, Wrong, apply_edits
 
 MOST_CHECKS_SHOWN = 4
@@ -92,12 +94,8 @@ def describe(check: CheckResult, *, as_student: bool = False) -> str:
     """A check that lost marks. A student reads only the title and the hint of a hidden one."""
     kind = "hidden" if check.hidden else "public"
     outcome = "part marks" if check.outcome == "passed" else check.outcome
-    parts = {"": check.message, "Tried: ": check.tried, "Where: ": check.where}
-    if as_student:
-        parts = ({} if check.hidden else parts) | {"Hint: ": check.hint}
-    lines = [f"task {check.task}, {check.id} ({kind}, {outcome}): {check.title}"]
-    lines += ["  " + (label + text).rstrip().replace("\n", "\n    ") for label, text in parts.items() if text]
-    return "\n".join(lines)
+    heading = f"task {check.task}, {check.id} ({kind}, {outcome}): {check.title}"
+    return f"{heading}\n{textwrap.indent(explain(check, as_student=as_student), '  ')}".rstrip()
 
 
 def _some(checks: list[CheckResult]) -> list[str]:

@@ -10,8 +10,8 @@ from pathlib import Path
 import msgspec
 
 from ..course.layout import Assignment
-from ..course.rubric import Table, line_of, locate
-from ..errors import UserError
+from ..runtime.errors import UserError
+from ..runtime.rubric import Table, line_of, locate
 
 
 class Edit(Table):

@@ -8,15 +8,14 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ..course.definitions import check_places
 from ..course.layout import Assignment
 from ..course.seed import course_seed
 from ..course.sources import flat_sources
 from ..data.sets import open_data
-from ..errors import UserError
-from ..marker.job import Job
-from ..marker.local import Marker
-from ..results.record import Result
+from ..pool.local import LocalPool
+from ..runtime.errors import UserError
+from ..runtime.job import Job, Listing
+from ..runtime.result import Result
 from .handout import render_handout
 from .leaks import find_leaks
 from .names import lost_names
@@ -53,7 +52,7 @@ class Options:
 class Verification:
     def __init__(self, assignment: Assignment, options: Options) -> None:
         self.assignment, self.options = assignment, options
-        self.places = check_places(assignment)
+        self.places: dict[str, str] = {}  # where each check is written
         self.variants = load_variants(assignment)
         trials = [
             *release_trials(assignment),
@@ -89,17 +88,18 @@ class Verification:
     def _touches(self, tasks: Iterable[str]) -> bool:
         return not (tasks and self.options.tasks) or any(task in self.options.tasks for task in tasks)
 
-    def _marker(self, seed: int) -> Marker:
+    def _pool(self, seed: int) -> LocalPool:
         data = self.data if seed == self.seed else open_data(self.assignment, self.options.data, seed)
-        return Marker(self.assignment, data, seed, self.options.jobs, self.options.isolation)
+        return LocalPool(self.assignment, data, seed, self.options.jobs, self.options.isolation)
 
-    def _mark(self, marker: Marker, jobs: list[Job]) -> Iterator[Result]:
-        yield from self.options.track(marker.mark(jobs), len(jobs))
+    def _mark(self, pool: LocalPool, jobs: list[Job]) -> Iterator[Result]:
+        yield from self.options.track(pool.mark(jobs), len(jobs))
 
     def findings(self) -> Iterator[Finding]:
         """Each as soon as it is known."""
-        with self._marker(self.seed) as marker:
-            listing = marker.blank("")
+        with self._pool(self.seed) as pool:
+            listing = pool.listing
+            self.places = {check.id: check.location for check in listing.checks}
             yield from self._inspect_skeleton(listing)
             jobs = []
             for number, trial in enumerate(self.trials):
@@ -107,14 +107,14 @@ class Verification:
                     jobs.append(Job(student=str(number), files=trial.files(), tasks=self._tasks, reveal=True))
                 except UserError as error:
                     yield Finding(trial.group, trial.name, str(error), ok=False)
-            for result in self._mark(marker, jobs):
+            for result in self._mark(pool, jobs):
                 yield self._judge(result)
             if self._wants("student") and (self.options.only or not self.options.tasks):
                 yield self._run_as_student(listing)
             if self.options.mutants and (
                 self._wants("mutants") or any(map(self._is_place, self.options.only))
             ):
-                yield from self._mutate(marker)
+                yield from self._mutate(pool)
         for seed in range(1, self.options.repeat):
             yield from self._repeat(jobs, seed)
 
@@ -122,13 +122,13 @@ class Verification:
     def _tasks(self) -> tuple[str, ...]:
         return tuple(self.options.tasks)
 
-    def _inspect_skeleton(self, listing: Result) -> Iterator[Finding]:
+    def _inspect_skeleton(self, listing: Listing) -> Iterator[Finding]:
         if self._wants("handout"):
             rubric = self.assignment.rubric
             manual = sum(item.marks for item in rubric.manual)
             try:
                 render_handout(self.assignment)
-                summary = f"{listing.max:g} marks in {len(listing.checks)} checks"
+                summary = f"{listing.blank.max:g} marks in {len(listing.checks)} checks"
                 yield Finding("handout", "handout", summary + (f", and {manual:g} manual" if manual else ""))
             except UserError as error:
                 yield Finding("handout", "handout", str(error), ok=False)
@@ -140,7 +140,7 @@ class Verification:
             except UserError as error:
                 yield Finding("leaks", "leaks", "no skeleton can be built", False, [str(error)])
                 return
-            leaks = find_leaks(self.assignment, self.data, skeleton)
+            leaks = find_leaks(self.assignment, self.data, skeleton, listing)
             summary = f"{len(leaks) or 'none'} in {len(skeleton.written) + len(skeleton.data)} files"
             yield Finding("leaks", "leaks", summary, not leaks, leaks)
 
@@ -154,7 +154,7 @@ class Verification:
             finding.details += [describe(check, as_student=True) for check in losses(result)]
         return finding
 
-    def _run_as_student(self, listing: Result) -> Finding:
+    def _run_as_student(self, listing: Listing) -> Finding:
         """The public checks must also pass in a solved skeleton, away from the course."""
         try:
             skeleton = build_skeleton(self.assignment, self.data, listing, solved=True)
@@ -173,7 +173,7 @@ class Verification:
         output = (run.stdout + run.stderr).decode(errors="replace").strip()
         return Finding("student", "student", "`pytest` fails in the solved skeleton", False, [output[:4000]])
 
-    def _mutate(self, marker: Marker) -> Iterator[Finding]:
+    def _mutate(self, pool: LocalPool) -> Iterator[Finding]:
         from .mutants import mutants_of
 
         solved = flat_sources(self.assignment, solved=True)
@@ -185,18 +185,18 @@ class Verification:
             if not any(name in (mutant.file, mutant.place) for mutant in mutants):
                 raise UserError(f"--only {name}: there is no mutant there")
         if tasks := tuple({task for mutant in mutants for task in mutant.tasks}):
-            (baseline,) = marker.mark([Job(student="", files=solved, tasks=tasks, stop_at_loss=True)])
+            (baseline,) = pool.mark([Job(student="", files=solved, tasks=tasks, stop_at_loss=True)])
             if losses(baseline):
                 yield Finding("mutants", "mutants", "not run, as the reference itself loses marks", ok=False)
                 return
         yield from stale_records(everything, self.variants.equivalents)
         equivalents = [e for e in self.variants.equivalents if not (e.sample_only and self.data.real)]
-        yield from hunt(mutants, equivalents, solved, marker.rubric, lambda jobs: self._mark(marker, jobs))
+        yield from hunt(mutants, equivalents, solved, pool.rubric, lambda jobs: self._mark(pool, jobs))
 
     def _repeat(self, jobs: list[Job], seed: int) -> Iterator[Finding]:
         same = 0
-        with self._marker(seed) as marker:
-            for result in self._mark(marker, jobs):
+        with self._pool(seed) as pool:
+            for result in self._mark(pool, jobs):
                 pairs = zip(self.results[int(result.student)].checks, result.checks, strict=True)
                 changes = [
                     f"{first.outcome} ({first.marks}), then {again.outcome} ({again.marks}): "

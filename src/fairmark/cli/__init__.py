@@ -5,8 +5,8 @@ import sys
 
 import typer
 
-from ..errors import UserError
-from ..text import printable
+from ..runtime.errors import UserError
+from ..runtime.text import printable
 
 COMMANDS = "demo skeleton mark export similarity gradescope verify new data doctor"
 

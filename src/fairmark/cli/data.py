@@ -38,7 +38,7 @@ def prepare(
     """
     from ..course.layout import Course
     from ..data.prepare import prepare_data
-    from ..text import printable
+    from ..runtime.text import printable
 
     prepare_data(
         Course.find(course),

@@ -17,10 +17,10 @@ def demo(
 
     Example: fairmark demo --out demo
     """
-    from ..run import terminal
-    from ..run.demo import demo_assignment, write_class
-    from ..run.marking import mark_class
-    from ..run.settings import Request
+    from ..pipeline import terminal
+    from ..pipeline.demo import demo_assignment, write_class
+    from ..pipeline.mark import mark_class
+    from ..pipeline.settings import Request
 
     assignment = demo_assignment()
     request = Request(

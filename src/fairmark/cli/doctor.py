@@ -12,16 +12,16 @@ def doctor() -> None:
 
     import psutil
 
-    from ..judge.isolation import shortfall
-    from ..marker.job import pins, versions
-    from ..worker import sandbox
+    from ..pool.versions import pins, versions
+    from ..runtime.sandbox import confinement as sandbox
+    from ..runtime.sandbox.isolation import isolation_problem
 
     print(f"Cores: {psutil.cpu_count()}; free memory: {psutil.virtual_memory().available / 2**30:.1f} GB")
     if sys.platform == "linux":
         landlock = sandbox.landlock_version()
         print(f"Landlock: {f'version {landlock}' if landlock else 'absent'}")
         print(f"seccomp: {'present' if sandbox.seccomp_works() else 'absent'}")
-    lacking = shortfall("sandbox")
+    lacking = isolation_problem("sandbox")
     print(f"Isolation: {lacking or 'full'}")
     pinned = pins()
     unpinned = False

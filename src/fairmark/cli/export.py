@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ..errors import UserError
+from ..runtime.errors import UserError
 
 if TYPE_CHECKING:
     from ..exports.upload import Upload
-    from ..results.gradebook import Gradebook
+    from ..gradebook.totals import Gradebook
 
 SOME_LEFT_OUT = 3  # the exit status
 
@@ -100,10 +100,10 @@ def junit(marked: MarkedFolder, out: Out = None) -> None:
 
 def _export(marked: Path, out: Path | None, name: str, make: Callable[["Gradebook"], "Upload"]) -> None:
     from ..exports.upload import label
+    from ..gradebook.store import MANUAL, MARKS, PRIVATE, REPORT, write_atomically
+    from ..pipeline.publish import published
     from ..reports.pages import count
-    from ..results.store import MANUAL, MARKS, PRIVATE, REPORT, write_atomically
-    from ..run.publish import published
-    from ..text import one_line
+    from ..runtime.text import one_line
 
     out = out or marked / "exports" / name
     for own in (MANUAL, MARKS, REPORT, PRIVATE, "results", "feedback"):

@@ -29,11 +29,11 @@ def gradescope(
     Example: fairmark gradescope ASSIGNMENT --out autograder.zip
     """
     from ..course.layout import Course
-    from ..course.rubric import load_rubric
     from ..course.seed import course_seed
     from ..data.sets import open_data
     from ..exports.gradescope.advice import advice
     from ..exports.gradescope.package import build_autograder
+    from ..runtime.rubric import load_rubric
 
     chosen = Course.find(course).assignment(assignment)
     seed = course_seed(chosen.course)

@@ -46,9 +46,9 @@ def mark(
 
     Example: fairmark mark my_assignment submissions.zip --out marks
     """
-    from ..run import terminal
-    from ..run.marking import mark_class
-    from ..run.settings import Request
+    from ..pipeline import terminal
+    from ..pipeline.mark import mark_class
+    from ..pipeline.settings import Request
 
     sheets = {"roster": roster, "extensions": extensions, "times": times}
     request = Request(

@@ -27,12 +27,12 @@ def similarity(
 
     from ..course.layout import Course
     from ..course.sources import flat_sources
+    from ..gradebook.totals import load_gradebook
     from ..reports.pages import count
-    from ..results.gradebook import load_gradebook
+    from ..runtime.text import one_line
     from ..similarity.compare import Comparison
     from ..similarity.entries import class_entries, past_entries, reference_entries
     from ..similarity.write import write_similarity
-    from ..text import one_line
 
     book = load_gradebook(marked)
     assignment = Course.find(course).assignment(book.assignment)

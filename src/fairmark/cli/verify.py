@@ -10,7 +10,7 @@ from .options import CourseOption, DataOption, JobsOption, NoIsolationOption
 
 if TYPE_CHECKING:
     from ..authoring.trials import Finding
-    from ..results.record import Result
+    from ..runtime.result import Result
 
 ONLY_HELP = """Run only this; may be repeated. A variant's name, blank-TASK, FILE.py:LINE for the mutants
 there, or a group: handout, leaks, reference, skeleton, student, blank, wrong, right, mutants."""
@@ -65,7 +65,7 @@ def verify(
 
 
 def _show(finding: "Finding") -> None:
-    from ..text import printable
+    from ..runtime.text import printable
 
     name = "" if finding.name == finding.group else f"{finding.name}: "
     lines = [f"{'ok  ' if finding.ok else 'FAIL'}  {finding.group:<9}  {name}{finding.summary}"]

@@ -1,15 +1,15 @@
-"""Where each check is written, read from the source: pytest passes over some mistakes in silence."""
+"""Finds checks that are written but that pytest would pass over in silence."""
 
 import ast
 from fnmatch import fnmatch
 from pathlib import Path
 
-from ..errors import UserError
+from ..runtime.errors import UserError
 from .layout import Assignment
 
 
-def check_places(assignment: Assignment) -> dict[str, str]:
-    """`file:line` by check id. A check that pytest would never run is an error: its marks would move."""
+def check_definitions(assignment: Assignment) -> None:
+    """A check that pytest would never run is an error: its marks would move."""
     places: dict[str, str] = {}
     for path in sorted(assignment.grader.rglob("*.py")):
         parts = path.relative_to(assignment.grader).parts
@@ -25,7 +25,6 @@ def check_places(assignment: Assignment) -> dict[str, str]:
                 raise UserError(f"{place}: a file of checks is called test_*.py, or they never run")
             if places.setdefault(name, place) != place:
                 raise UserError(f"{place}: the check {name!r} is also defined at {places[name]}")
-    return places
 
 
 def _checks_in(path: Path) -> list[tuple[ast.FunctionDef, ast.expr]]:

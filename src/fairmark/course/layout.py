@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from ..errors import UserError
-from .rubric import Rubric, load_rubric
+from ..runtime.errors import UserError
+from ..runtime.rubric import Rubric, load_rubric
 
 PACKAGE = Path(__file__).resolve().parents[1]
 

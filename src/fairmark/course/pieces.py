@@ -1,10 +1,10 @@
-"""A reference file, cut at its solution markers."""
+"""A reference file, cut into its solution regions and the text between them."""
 
 import msgspec
 
 
 class Piece(msgspec.Struct, frozen=True):
-    """Whole lines of a file: a solution region, or the text between two. The markers are in neither."""
+    """A solution region, or the text between two, in whole lines. BEGIN and END lines are in neither."""
 
     text: str
     stub: str | None = None  # what a student gets instead; None if this is no solution

@@ -7,7 +7,7 @@ import secrets
 from filelock import FileLock
 from platformdirs import user_state_path
 
-from ..errors import UserError
+from ..runtime.errors import UserError
 from .layout import Course
 
 

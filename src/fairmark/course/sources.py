@@ -1,7 +1,6 @@
 """An assignment's reference as students' files: solved, blank, or with some tasks blanked."""
 
 import hashlib
-import tempfile
 from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
@@ -9,10 +8,12 @@ from pathlib import Path
 import msgspec
 from platformdirs import user_cache_path
 
-from ..errors import UserError
+from ..files import write_atomically
+from ..runtime.code import is_source
+from ..runtime.errors import UserError
+from ..runtime.rubric import line_of
 from .layout import Assignment
 from .pieces import Piece
-from .rubric import line_of
 
 
 def flat_sources(assignment: Assignment, *, solved: bool, blank: Collection[str] = ()) -> dict[str, bytes]:
@@ -23,7 +24,7 @@ def flat_sources(assignment: Assignment, *, solved: bool, blank: Collection[str]
     blanked = {region for task in blank for region in answer_to(assignment, task)}
     sources = {}
     for name in rubric.student_files + rubric.provided + (rubric.solution_only if solved else []):
-        if name.endswith(".py"):
+        if is_source(name):
             sources[name] = _join(pieces_of(assignment, name), solved, blanked).encode()
         else:
             sources[name] = _read(assignment, name)
@@ -31,14 +32,14 @@ def flat_sources(assignment: Assignment, *, solved: bool, blank: Collection[str]
 
 
 def student_pieces(assignment: Assignment) -> dict[str, list[Piece]]:
-    """Each Python file that students edit, cut at its markers."""
-    names = [name for name in assignment.rubric.student_files if name.endswith(".py")]
+    """Each Python file that students edit, cut into its solution regions and the text between."""
+    names = [name for name in assignment.rubric.student_files if is_source(name)]
     return {name: pieces_of(assignment, name) for name in names}
 
 
 def reference_pieces(assignment: Assignment) -> dict[str, list[Piece]]:
     """The same, and the reference's own modules, for which students write helpers of their own."""
-    names = [name for name in assignment.rubric.solution_only if name.endswith(".py")]
+    names = [name for name in assignment.rubric.solution_only if is_source(name)]
     return student_pieces(assignment) | {name: pieces_of(assignment, name) for name in names}
 
 
@@ -51,20 +52,21 @@ def answer_to(assignment: Assignment, task: str) -> list[Piece]:
 
 
 def pieces_of(assignment: Assignment, name: str) -> list[Piece]:
-    """One reference file, cut at its markers. Cached by content, as LibCST is slow to import and to run."""
+    """One reference file, cut at its solution regions. It is cached by content, as LibCST is slow."""
     path, source = assignment.reference / name, _read(assignment, name)
     task_ids = [task.id for task in assignment.rubric.tasks]
-    cutter = Path(__file__).with_name("markers.py").read_bytes()
+    cutter = Path(__file__).with_name("regions.py").read_bytes()
     key = hashlib.sha256(msgspec.msgpack.encode([cutter, task_ids, source])).hexdigest()
     cached = user_cache_path("fairmark") / "sources" / f"{key}.json"
     try:
         pieces = msgspec.json.decode(cached.read_bytes(), type=list[Piece])
     except (OSError, msgspec.DecodeError):
-        from .markers import cut
+        from .regions import cut
 
         pieces = cut(source, path, task_ids)
-        with suppress(OSError):  # a read-only home only costs time
-            _store(cached, msgspec.json.encode(pieces))
+        with suppress(OSError, UserError):  # a read-only home only costs time
+            cached.parent.mkdir(mode=0o700, parents=True, exist_ok=True)  # it holds solutions
+            write_atomically(cached, msgspec.json.encode(pieces))
     if name in assignment.rubric.provided and len(pieces) > 1:
         line = pieces[0].text.count("\n") + 1
         raise UserError(f"{path}:{line}: students get a provided file whole, so it cannot hold a solution")
@@ -76,14 +78,6 @@ def _read(assignment: Assignment, name: str) -> bytes:
     if Path(name).name != name or not path.is_file():
         raise UserError(f"{line_of(assignment.rubric_file, name)}: {assignment.reference} has no file {name}")
     return path.read_bytes()
-
-
-def _store(path: Path, content: bytes) -> None:
-    """The cache holds solutions, so only its owner may read it."""
-    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as draft:
-        draft.write(content)
-    Path(draft.name).replace(path)
 
 
 def _join(pieces: list[Piece], solved: bool, blanked: set[Piece]) -> str:

@@ -1,6 +1,6 @@
 """Data sets: the generated sample, and folders prepared from real data."""
 
-from ..errors import UserError
+from ..runtime.errors import UserError
 
 
 class MissingSource(UserError):

@@ -5,23 +5,23 @@ import zipfile
 from contextlib import suppress
 from pathlib import Path
 
-from ..course.dataset import DataSet
+from ..course.dependencies import dependencies
 from ..course.layout import Assignment, Course
+from ..runtime.dataset import DataSet
 from . import MissingSource
 from .manifest import MANIFEST, NLTK_DATA, Manifest, Share, dataset_in, encode_manifest, files_in
 from .resources import importing_from, open_sources
 
-COURSE_FOLDERS = ("spec", "assignments", "graders", "resources")
-
 
 def add_bundle(archive: zipfile.ZipFile, assignment: Assignment, data: DataSet, nltk_path: list[str]) -> None:
-    """Write `course/` and `data/`. Checks may import from anywhere in the course, so all of its code goes.
+    """Write `course/` and `data/`. Of the course, only the files that this assignment depends on go.
 
     `nltk_path` is where students' code finds NLTK's data here. The packages that the course names go too.
     """
     root = assignment.course.root
-    for folder in COURSE_FOLDERS:
-        add_folder(archive, root / folder, f"course/{folder}", skip={"variants"})
+    for name, path in dependencies(assignment).items():
+        if name != "requirements.txt":
+            archive.write(path, f"course/{name}")
     archive.write(assignment.course.requirements, "course/requirements.txt")
     _add_data(archive, data.public, f"{assignment.name}/public")
     _add_data(archive, data.hidden, f"{assignment.name}/hidden")
@@ -39,14 +39,6 @@ def _add_data(archive: zipfile.ZipFile, folder: Path, name: str) -> None:
     archive.mkdir(f"data/{name}", 0o755)  # it may be empty
     for inner, path in files_in(folder).items():
         archive.write(path, f"data/{name}/{inner}")
-
-
-def add_folder(archive: zipfile.ZipFile, folder: Path, name: str, skip: set[str]) -> None:
-    """Add a folder of code, less its caches, its dot-files and the inner folders named in `skip`."""
-    for inner, path in files_in(folder).items():
-        parts = inner.split("/")
-        if not {"__pycache__", *skip} & set(parts[:-1]) and not any(part[0] == "." for part in parts):
-            archive.write(path, f"{name}/{inner}")
 
 
 def open_bundle(folder: Path, assignment: str) -> tuple[Assignment, DataSet]:

@@ -7,15 +7,15 @@ from pathlib import Path
 
 import msgspec
 
-from ..course.dataset import DataSet
-from ..errors import UserError
+from ..files import files_in, write_atomically
+from ..runtime.dataset import DataSet
+from ..runtime.errors import UserError
 
 FORMAT = 1
 MANIFEST = "dataset.json"
 SAMPLE = "sample"
 NLTK_DATA = "nltk_data"
 PARTS = ("public", "hidden")
-LITTER = {".DS_Store", "Thumbs.db", "desktop.ini"}  # what looking at a folder leaves in it
 
 
 class Share(msgspec.Struct, frozen=True):
@@ -55,9 +55,7 @@ def encode_manifest(manifest: Manifest) -> bytes:
 
 
 def write_manifest(folder: Path, manifest: Manifest) -> None:
-    draft = folder / f".{MANIFEST}.part"
-    draft.write_bytes(encode_manifest(manifest))
-    draft.replace(folder / MANIFEST)
+    write_atomically(folder / MANIFEST, encode_manifest(manifest))
 
 
 def check_name(name: str) -> None:
@@ -99,17 +97,6 @@ def dataset_in(folder: Path, assignment: str) -> DataSet:
         hidden=home / "hidden",
         nltk_data=folder / NLTK_DATA if (folder / NLTK_DATA).is_dir() else None,
     )
-
-
-def files_in(folder: Path) -> dict[str, Path]:
-    """Every file under `folder`, by its relative posix path, in order."""
-    found = {
-        Path(parent, name).relative_to(folder).as_posix(): Path(parent, name)
-        for parent, _, names in os.walk(folder)
-        for name in names
-        if name not in LITTER
-    }
-    return dict(sorted(found.items()))
 
 
 def digest_of(folder: Path) -> str:

@@ -7,18 +7,10 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from ..course.layout import Course
-from ..errors import UserError
+from ..files import LITTER
+from ..runtime.errors import UserError
 from . import MissingSource
-from .manifest import (
-    LITTER,
-    MANIFEST,
-    NLTK_DATA,
-    Manifest,
-    check_name,
-    read_manifest,
-    seal,
-    write_manifest,
-)
+from .manifest import MANIFEST, NLTK_DATA, Manifest, check_name, read_manifest, seal, write_manifest
 from .resources import describe, importing_from, open_sources, resource
 from .shelf import Shelf
 

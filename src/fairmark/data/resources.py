@@ -2,13 +2,12 @@
 
 import importlib
 import sys
-import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from types import ModuleType
 
-from ..errors import UserError
+from ..runtime.errors import UserError, last_place_in
 from .shelf import Shelf
 
 
@@ -39,9 +38,8 @@ def describe(error: Exception, root: Path) -> str:
     """One line for an error in a course's own code, with the last place in the course that it passed."""
     if isinstance(error, UserError | OSError):
         return str(error)
-    frames = traceback.extract_tb(error.__traceback__)
-    places = [f" ({f.filename}:{f.lineno})" for f in frames if f.filename.startswith(str(root / "resources"))]
-    return f"{type(error).__name__}: {' '.join(str(error).split())}{''.join(places[-1:])}"
+    place = last_place_in(error, root / "resources")
+    return f"{type(error).__name__}: {' '.join(str(error).split())}{place and f' ({place})'}"
 
 
 def _forget() -> dict[str, ModuleType]:

@@ -12,10 +12,11 @@ from typing import BinaryIO
 
 from platformdirs import user_cache_path
 
-from ..course.dataset import DataSet
+from ..course.dependencies import dependencies
 from ..course.layout import Assignment
-from ..errors import UserError
-from .manifest import FORMAT, MANIFEST, SAMPLE, Manifest, dataset_in, files_in, seal, write_manifest
+from ..runtime.dataset import DataSet
+from ..runtime.errors import UserError
+from .manifest import FORMAT, MANIFEST, SAMPLE, Manifest, dataset_in, seal, write_manifest
 
 KEPT = 8  # samples for each assignment, beside those in use
 
@@ -44,17 +45,10 @@ def _sample(assignment: Assignment, seed: int) -> Path:
 
 
 def _key(assignment: Assignment, seed: int) -> str:
-    """Changes with the seed and with anything in resources/ that is not another assignment's."""
-
-    def owns(name: str, path: str) -> bool:
-        return path.startswith((f"{name}.", f"{name}_", f"{name}/"))
-
-    names = assignment.course.names()
+    """Changes with the seed, and with the generator or anything that it depends on."""
     key = hashlib.sha256(f"{FORMAT} {seed}".encode())
-    for path, file in files_in(assignment.course.root / "resources").items():
-        shared = not any(owns(name, path) for name in names)
-        if (shared or owns(assignment.name, path)) and "__pycache__" not in path:
-            key.update(os.fsencode(path) + hashlib.sha256(file.read_bytes()).digest())
+    for name, file in dependencies(assignment, start=("resources",)).items():
+        key.update(os.fsencode(name) + hashlib.sha256(file.read_bytes()).digest())
     return key.hexdigest()[:24]
 
 

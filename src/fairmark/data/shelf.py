@@ -18,7 +18,7 @@ from typing import IO, Any
 
 from platformdirs import user_cache_path
 
-from ..errors import UserError
+from ..runtime.errors import UserError
 from . import MissingSource
 from .manifest import MANIFEST, files_in
 

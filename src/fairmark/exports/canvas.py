@@ -3,8 +3,8 @@
 import re
 from pathlib import Path
 
-from ..errors import UserError
-from ..results.gradebook import Gradebook
+from ..gradebook.totals import Gradebook
+from ..runtime.errors import UserError
 from ..sheets import Row, Sheet, parse_number, read_sheet
 from .filling import Choices, Target, best_match, columns, fill, match_by
 from .upload import Upload, require_source

@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from ..course.rubric import exact
-from ..errors import UserError
+from ..gradebook.totals import Grade, Gradebook
 from ..reports.pages import number
-from ..results.gradebook import Grade, Gradebook
-from ..results.record import rounded
+from ..runtime.errors import UserError
+from ..runtime.result import rounded
+from ..runtime.rubric import exact
 from ..sheets import Column, Ids, Row, Sheet, as_text, parse_number
 from .upload import Upload, label
 

@@ -3,12 +3,12 @@
 import xml.etree.ElementTree as ET
 from collections import Counter
 
+from ..gradebook.totals import Grade, Gradebook
 from ..reports.feedback import shown_failure
 from ..reports.figures import is_short
 from ..reports.pages import number
-from ..results.gradebook import Grade, Gradebook
-from ..results.record import CheckResult
-from ..text import printable
+from ..runtime.result import CheckResult
+from ..runtime.text import printable
 from .upload import Upload
 
 COUNTS = {"tests": "testcase", "failures": "*/failure", "errors": "*/error", "skipped": "*/skipped"}

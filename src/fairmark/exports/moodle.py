@@ -7,9 +7,9 @@ import zipfile
 from collections import Counter, defaultdict
 from pathlib import Path
 
-from ..errors import UserError
+from ..gradebook.totals import Grade, Gradebook
 from ..reports.feedback import feedback_for
-from ..results.gradebook import Grade, Gradebook
+from ..runtime.errors import UserError
 from ..sheets import Row, Sheet, parse_number, read_sheet
 from .filling import Choices, Matches, Target, best_match, columns, fill, match_by
 from .upload import Upload, require_source

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from ..errors import UserError
-from ..results.gradebook import Grade, Gradebook
+from ..gradebook.totals import Grade, Gradebook
+from ..runtime.errors import UserError
 
 
 @dataclass

@@ -9,14 +9,14 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
-from ..course.rubric import Rubric
-from ..errors import UserError
+from ..runtime.errors import UserError
+from ..runtime.rubric import Rubric
 from . import limits, lms
 from .archives import Unpacker, is_archive, stem
 from .attempts import Attempt, Sorted
 from .gradescope import gradescope
 from .limits import Refused
-from .submission import Handed, take
+from .submission import Submission, take
 from .survey import Survey
 from .tree import Node, folder_of, from_disk
 
@@ -24,7 +24,7 @@ from .tree import Node, folder_of, from_disk
 @dataclass
 class Entry:
     student: str
-    load: Callable[[], Handed] = field(repr=False)  # works while the download is open
+    load: Callable[[], Submission] = field(repr=False)  # works while the download is open
     name: str = ""
     submitted: datetime | None = None  # without a zone, it is by the clock of the course
     flagged_late: bool = False
@@ -34,14 +34,14 @@ class Entry:
 
 
 @dataclass
-class Download:
+class ClassDownload:
     source: str  # folder, canvas, moodle, blackboard or gradescope
     entries: list[Entry]  # in order of id
     strays: list[str]
 
 
 @contextmanager
-def open_download(path: Path, rubric: Rubric) -> Iterator[Download]:
+def open_download(path: Path, rubric: Rubric) -> Iterator[ClassDownload]:
     if not path.exists():
         raise UserError(f"{path} does not exist")
     with Unpacker() as unpacker:
@@ -57,7 +57,7 @@ def open_download(path: Path, rubric: Rubric) -> Iterator[Download]:
         for attempt in found.attempts:
             by_student[attempt.student].append(attempt)
         entries = [_entry(by_student[student], rubric) for student in sorted(by_student)]
-        yield Download(found.source, entries, sorted(found.strays))
+        yield ClassDownload(found.source, entries, sorted(found.strays))
 
 
 def _recognise(nodes: list[Node]) -> Sorted | None:
@@ -129,23 +129,25 @@ def _entry(attempts: list[Attempt], rubric: Rubric) -> Entry:
     )
 
 
-def _load(attempts: list[Attempt], rubric: Rubric) -> Handed:
+def _load(attempts: list[Attempt], rubric: Rubric) -> Submission:
     *earlier, last = attempts
     lone_folder = len(last.nodes) == 1 and last.nodes[0].kind == "folder"
-    handed = take(last.nodes[0] if lone_folder else folder_of(last.nodes), rubric)
-    handed.reviews += last.reviews
+    submission = take(last.nodes[0] if lone_folder else folder_of(last.nodes), rubric)
+    submission.reviews += last.reviews
     if not earlier:
-        return handed
+        return submission
     before = earlier[-1]
-    handed.repairs.insert(
+    submission.repairs.insert(
         0, f"Took {last.label}, the latest of {len(attempts)}, and nothing from the others."
     )
     if before.order in (last.order, ()):
-        handed.reviews.append(f"It is not known whether {before.label} or {last.label} is the later.")
-    if not handed.refused and (
-        missing := [name for name in rubric.student_files if name not in handed.files]
+        submission.reviews.append(f"It is not known whether {before.label} or {last.label} is the later.")
+    if not submission.refused and (
+        missing := [name for name in rubric.student_files if name not in submission.files]
     ):
         had = {name for each in earlier for name in _load([each], rubric).files}
         if lost := [name for name in missing if name in had]:
-            handed.reviews.append(f"The latest attempt lacks {', '.join(lost)}, which an earlier one has.")
-    return handed
+            submission.reviews.append(
+                f"The latest attempt lacks {', '.join(lost)}, which an earlier one has."
+            )
+    return submission

@@ -7,7 +7,7 @@ import msgspec
 import yaml
 
 from ..cells import parse_time
-from ..errors import UserError
+from ..runtime.errors import UserError
 from . import limits
 from .attempts import Attempt, Sorted
 from .limits import Refused

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..errors import UserError
+from ..runtime.errors import UserError
 from ..sheets import Ids, Row, Sheet, read_sheet
 from .tree import clean
 

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import msgspec
 
-from ..course.rubric import Rubric
-from ..errors import UserError
-from ..judge.code import is_code
+from ..runtime.code import is_code
+from ..runtime.errors import UserError
+from ..runtime.rubric import Rubric
 from . import limits
 from .archives import stem
 from .limits import Refused
@@ -22,7 +22,7 @@ _ALIAS = "import sys\n\nimport {0}\n\nsys.modules[__name__] = {0}\n"
 
 
 @dataclass
-class Handed:
+class Submission:
     files: dict[str, bytes] = field(default_factory=dict)
     report: tuple[str, bytes] | None = None
     repairs: list[str] = field(default_factory=list)
@@ -42,7 +42,7 @@ class _Plan(msgspec.Struct):
     data_files: list[str] = []
 
 
-def load_submission(path: Path, rubric: Rubric) -> Handed:
+def load_submission(path: Path, rubric: Rubric) -> Submission:
     """Take one student's folder or archive."""
     if not path.exists():
         raise UserError(f"{path} does not exist")
@@ -50,17 +50,17 @@ def load_submission(path: Path, rubric: Rubric) -> Handed:
     return take(node if node.kind == "folder" else folder_of([node]), rubric)
 
 
-def take(top: Node, rubric: Rubric) -> Handed:
+def take(top: Node, rubric: Rubric) -> Submission:
     survey = Survey(rubric)
     try:
         with survey.unpacker:
             survey.run(top)
             if survey.unopened and not any(survey.copies.values()):
                 path, why = survey.unopened[0]
-                return Handed(refused=f"{path} was not opened: {why}.")
+                return Submission(refused=f"{path} was not opened: {why}.")
             return _Choice(survey).make()
     except Refused as why:
-        return Handed(refused=f"The submission was not taken: {why}.")
+        return Submission(refused=f"The submission was not taken: {why}.")
 
 
 def _some(names: list[str]) -> str:
@@ -74,19 +74,19 @@ def _text(content: bytes) -> bytes:
 class _Choice:
     def __init__(self, survey: Survey) -> None:
         self.survey, self.rubric = survey, survey.rubric
-        self.handed = Handed()
+        self.submission = Submission()
         self.bytes = limits.megabytes(limits.CODE_BYTES, "its code takes")
         self.count = limits.count(limits.CODE_FILES, "code files")
         self.home = self._home()
         self.plan = self._plan()
 
-    def make(self) -> Handed:
-        handed, survey = self.handed, self.survey
+    def make(self) -> Submission:
+        submission, survey = self.submission, self.survey
         own = survey.opened[:1] if survey.opened and "/" not in survey.opened[0] else []
         if inner := survey.opened[len(own) :]:
-            handed.repairs.append(f"Unpacked {_some(inner)}.")
+            submission.repairs.append(f"Unpacked {_some(inner)}.")
         if self.home and ["/".join(self.home)] != own:
-            handed.repairs.append(f"Took the code from the folder {'/'.join(self.home)}.")
+            submission.repairs.append(f"Took the code from the folder {'/'.join(self.home)}.")
         chosen = {name: self._take_one(name, copies) for name, copies in survey.copies.items() if copies}
         for folder in dict.fromkeys([self.home, *(found.folder for found in chosen.values())]):
             self._take_helpers(folder)
@@ -94,8 +94,8 @@ class _Choice:
         self._take_report()
         self._read_stamps()
         self._account_for_the_rest()
-        handed.files = dict(sorted(handed.files.items()))
-        return handed
+        submission.files = dict(sorted(submission.files.items()))
+        return submission
 
     def _home(self) -> Folder:
         """The folder with most of the files asked for; of equals, the latest upload, then the outermost."""
@@ -125,15 +125,15 @@ class _Choice:
             copies,
             key=lambda f: (f.folder != self.home, -f.order, f.node.name != name, len(f.folder), f.path),
         )
-        content = self.handed.files[name] = self._read(first)
+        content = self.submission.files[name] = self._read(first)
         if differing := [each.path for each in rest if _text(self._read(each)) != _text(content)]:
-            self.handed.reviews.append(
+            self.submission.reviews.append(
                 f"There are different versions of {name}. {first.path} was marked, not {_some(differing)}."
             )
         if first.node.name != name.rpartition("/")[2]:
-            self.handed.repairs.append(f"Took {first.node.name} as {name}.")
+            self.submission.repairs.append(f"Took {first.node.name} as {name}.")
         if first.folder != self.home and name in self.survey.copies:
-            self.handed.repairs.append(f"Put {first.path} beside the other files.")
+            self.submission.repairs.append(f"Put {first.path} beside the other files.")
         return first
 
     def _take_helpers(self, folder: Folder) -> None:
@@ -147,7 +147,11 @@ class _Choice:
             if any(stem(step) != step for step in inside):  # nothing can be imported from another archive
                 continue
             path = "/".join((*inside, name if inside else self._spelling(name)))
-            if name in self.plan.data_files or path in self.handed.files or not is_code(path, self.rubric):
+            if (
+                name in self.plan.data_files
+                or path in self.submission.files
+                or not is_code(path, self.rubric)
+            ):
                 continue
             if not path.endswith(".py") and found.node.size > limits.EXTRA_BYTES:
                 large.append(name)
@@ -155,11 +159,11 @@ class _Choice:
                 groups.setdefault(path, []).append(found)
         for path, copies in groups.items():
             if path in self.rubric.provided:  # ours are used, whatever these hold
-                self.handed.files[path] = self._read(copies[0])
+                self.submission.files[path] = self._read(copies[0])
             else:
                 self._take_one(path, copies)
         if large:
-            self.handed.repairs.append(
+            self.submission.repairs.append(
                 f"Left out as data, over {limits.EXTRA_BYTES // limits.MB} MB: {_some(large)}."
             )
 
@@ -171,7 +175,7 @@ class _Choice:
 
     def _keep_old_names(self, chosen: dict[str, Found]) -> None:
         """Code that says `import Features` worked for its author, and must work after the renaming."""
-        files = self.handed.files
+        files = self.submission.files
         for name, found in chosen.items():
             old = original(found.node.name)
             module = old.removesuffix(".py")
@@ -196,44 +200,46 @@ class _Choice:
         allowance = limits.megabytes(limits.REPORT_BYTES, "it takes")
         try:
             content = first.node.read(allowance)
-            self.handed.report = first.node.name, content
+            self.submission.report = first.node.name, content
             others = [
                 e.path for e in rest if e.node.size != len(content) or e.node.read(allowance) != content
             ]
         except Refused as why:
-            self.handed.reviews.append(f"The report {first.path}, or a copy of it, was not taken: {why}.")
+            self.submission.reviews.append(f"The report {first.path}, or a copy of it, was not taken: {why}.")
             return
         if others:
-            self.handed.reviews.append(
+            self.submission.reviews.append(
                 f"More than one file could be the report. {first.path} was kept, and not {_some(others)}."
             )
 
     def _read_stamps(self) -> None:
         """The line that a skeleton puts in each student file outranks its plan."""
-        handed = self.handed
-        found = (_STAMP.search(handed.files.get(name, b"")[:4096]) for name in self.rubric.student_files)
+        submission = self.submission
+        found = (_STAMP.search(submission.files.get(name, b"")[:4096]) for name in self.rubric.student_files)
         stamps = Counter(
             tuple(clean(p.decode(errors="replace")) for p in each.groups()) for each in found if each
         )
         if stamps:
-            handed.built_for, handed.built_on_name, handed.built_on = stamps.most_common(1)[0][0]
+            submission.built_for, submission.built_on_name, submission.built_on = stamps.most_common(1)[0][0]
         elif self.plan.data_digest:
             named = self.plan.assignment, self.plan.data, self.plan.data_digest
-            handed.built_for, handed.built_on_name, handed.built_on = (clean(each[:200]) for each in named)
+            submission.built_for, submission.built_on_name, submission.built_on = (
+                clean(each[:200]) for each in named
+            )
         if len(stamps) > 1:
             sets = _some([f"{name} {digest}" for _, name, digest in stamps])
-            handed.reviews.append(f"The files come from skeletons built on different data sets: {sets}.")
+            submission.reviews.append(f"The files come from skeletons built on different data sets: {sets}.")
 
     def _account_for_the_rest(self) -> None:
         """What was passed over is only a repair, unless a missing file could be in it."""
-        handed, survey = self.handed, self.survey
+        submission, survey = self.submission, self.survey
         missing = [name for name, copies in survey.copies.items() if not copies]
         notes = [f"{path} was not opened: {why}." for path, why in survey.unopened[:5]]
         if survey.links:
             notes.append(f"Links are never followed, so these were skipped: {_some(survey.links)}.")
-        (handed.reviews if missing else handed.repairs).extend(notes)
+        (submission.reviews if missing else submission.repairs).extend(notes)
         notebooks = [found.path for found in survey.others if found.node.name.endswith(".ipynb")]
         if missing and notebooks:
-            handed.reviews.append(
+            submission.reviews.append(
                 f"{_some(missing)} is missing, and notebooks are not run: {_some(notebooks)}."
             )

@@ -5,8 +5,8 @@ from collections import deque
 from dataclasses import dataclass
 from fnmatch import fnmatch
 
-from ..course.rubric import Rubric
-from ..judge.code import NOT_CODE
+from ..runtime.code import NOT_CODE
+from ..runtime.rubric import Rubric
 from . import limits
 from .archives import Unpacker, is_archive
 from .limits import Refused

@@ -15,7 +15,7 @@ from functools import partial
 from pathlib import Path
 from typing import IO, Literal
 
-from ..text import printable
+from ..runtime.text import printable
 from .limits import MB, Allowance, Refused
 
 _DAMAGE = (zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, EOFError, ValueError)

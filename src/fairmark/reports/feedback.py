@@ -3,8 +3,8 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
-from ..results.gradebook import Grade, Gradebook
-from ..results.record import CheckResult, TaskResult
+from ..gradebook.totals import Grade, Gradebook
+from ..runtime.result import CheckResult, TaskResult
 from .figures import is_short
 from .pages import render
 

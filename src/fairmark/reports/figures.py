@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from ..results.record import CheckResult, Result
+from ..runtime.result import CheckResult, Result
 
 MOST_BINS = 12
 

@@ -3,7 +3,7 @@
 import statistics
 from collections import Counter
 
-from ..results.gradebook import Grade, Gradebook
+from ..gradebook.totals import Grade, Gradebook
 from .feedback import OUTCOMES
 from .figures import CheckFigures, distribution
 from .pages import count, render

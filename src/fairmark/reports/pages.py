@@ -9,7 +9,7 @@ import jinja2
 from markupsafe import Markup
 
 from ..course.layout import PACKAGE
-from ..text import printable
+from ..runtime.text import printable
 
 
 def render(template: str, **values: Any) -> bytes:

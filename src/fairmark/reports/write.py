@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from ..results.gradebook import Grade, Gradebook
-from ..results.store import REPORT, write_atomically
+from ..gradebook.store import REPORT, write_atomically
+from ..gradebook.totals import Grade, Gradebook
 from .feedback import feedback_for
 from .overview import class_report
 

@@ -19,7 +19,7 @@ class Unreadable(Exception):
 
 
 @dataclass(frozen=True)
-class Entry:
+class Candidate:
     """One body of code. It is read on demand, so that a class is never in memory at once."""
 
     id: str
@@ -29,7 +29,7 @@ class Entry:
 
 
 @dataclass(frozen=True)
-class Line:
+class ShownLine:
     number: int | None  # None where lines are folded
     text: str
     kind: Literal["same", "own", "skeleton"]
@@ -39,22 +39,22 @@ class Line:
 class Excerpt:
     file: str
     name: str
-    lines: list[Line]
+    lines: list[ShownLine]
 
 
 class Comparison:
     """The ranking of `entries`, which list this class's students first."""
 
-    def __init__(self, entries: Sequence[Entry], skeleton: Files) -> None:
+    def __init__(self, entries: Sequence[Candidate], skeleton: Files) -> None:
         blank = read_shapes(skeleton)
         self.entries = entries
         self.given_traits = set(blank.traits())
         self.given_lines = {line.strip() for unit in blank.units for line in unit.source}
-        self.unread: list[tuple[Entry, str]] = []
+        self.unread: list[tuple[Candidate, str]] = []
         self.students = sum(entry.kind == "student" for entry in entries)
         self.ranking: Ranking = rank(map(self._own_traits, entries), self.students)
 
-    def _own_traits(self, entry: Entry) -> list[int]:
+    def _own_traits(self, entry: Candidate) -> list[int]:
         try:
             code = read_shapes(entry.read())
         except Unreadable as error:
@@ -62,7 +62,7 @@ class Comparison:
         self.unread += [(entry, reason) for reason in code.unread]
         return [trait for trait in code.traits() if trait not in self.given_traits]
 
-    def side_by_side(self, first: Entry, second: Entry) -> list[tuple[Excerpt, Excerpt]]:
+    def side_by_side(self, first: Candidate, second: Candidate) -> list[tuple[Excerpt, Excerpt]]:
         """Each function beside the one most like it, wherever that stands; the largest match first."""
         return [
             (self._excerpt(left, right), self._excerpt(right, left))
@@ -94,14 +94,14 @@ class Comparison:
         for n in unit.lines:
             text = unit.source[n - 1].rstrip()
             given = n not in written and text.strip() in self.given_lines
-            lines.append(Line(n, text, "skeleton" if given else "same" if n in same else "own"))
+            lines.append(ShownLine(n, text, "skeleton" if given else "same" if n in same else "own"))
         return Excerpt(unit.file, unit.name, list(_folded(lines)))
 
 
-def _folded(lines: list[Line]) -> Iterator[Line]:
+def _folded(lines: list[ShownLine]) -> Iterator[ShownLine]:
     for kind, group in groupby(lines, key=lambda line: line.kind):
         run = list(group)
         if kind == "skeleton" and len(run) > LONG_RUN:
-            yield from (run[0], Line(None, f"… {len(run) - 1} more lines of the skeleton", kind))
+            yield from (run[0], ShownLine(None, f"… {len(run) - 1} more lines of the skeleton", kind))
         else:
             yield from run

@@ -9,42 +9,42 @@ from .. import intake
 from ..authoring.variants import load_variants
 from ..course.layout import Assignment
 from ..course.sources import flat_sources
-from ..judge.code import read_code
-from ..results.gradebook import Gradebook, load_gradebook
-from ..results.store import MARKS, PRIVATE, code_of
-from .compare import Entry, Files, Unreadable
+from ..gradebook.store import MARKS, PRIVATE, code_of
+from ..gradebook.totals import Gradebook, load_gradebook
+from ..runtime.code import read_code
+from .compare import Candidate, Files, Unreadable
 
 
-def class_entries(out: Path, book: Gradebook) -> list[Entry]:
+def class_entries(out: Path, book: Gradebook) -> list[Candidate]:
     return [
-        Entry(grade.student, grade.name, "student", partial(code_of, out, grade.student))
+        Candidate(grade.student, grade.name, "student", partial(code_of, out, grade.student))
         for grade in book.grades
         if grade.status != "missing"
     ]
 
 
-def past_entries(path: Path, assignment: Assignment, stack: ExitStack) -> Iterator[Entry]:
+def past_entries(path: Path, assignment: Assignment, stack: ExitStack) -> Iterator[Candidate]:
     """`path` is an output folder of `mark`, or anything that `mark` takes. It is open while `stack` is."""
     label = path.resolve().name
     if (path / PRIVATE).is_dir() and (path / MARKS).is_file():
         for entry in class_entries(path, load_gradebook(path)):
-            yield Entry(f"{label}/{entry.id}", entry.name, "past", entry.read)
+            yield Candidate(f"{label}/{entry.id}", entry.name, "past", entry.read)
     else:
         for each in stack.enter_context(intake.open_download(path, assignment.rubric)).entries:
-            yield Entry(f"{label}/{each.student}", each.name, "past", partial(_handed_in, each))
+            yield Candidate(f"{label}/{each.student}", each.name, "past", partial(_handed_in, each))
 
 
 def _handed_in(entry: intake.Entry) -> Files:
-    handed = entry.load()
-    if handed.refused:
-        raise Unreadable(handed.refused)
-    return handed.files
+    submission = entry.load()
+    if submission.refused:
+        raise Unreadable(submission.refused)
+    return submission.files
 
 
-def reference_entries(assignment: Assignment) -> Iterator[Entry]:
+def reference_entries(assignment: Assignment) -> Iterator[Candidate]:
     """The reference, and each whole solution among the variants: whoever has one has the others."""
     reference = flat_sources(assignment, solved=True)
-    yield Entry("reference", "", "reference", reference.copy)
+    yield Candidate("reference", "", "reference", reference.copy)
     for folder in load_variants(assignment).folders:
         files = reference | read_code(folder, assignment.rubric)
-        yield Entry(f"variants/{folder.name}", "", "reference", files.copy)
+        yield Candidate(f"variants/{folder.name}", "", "reference", files.copy)

@@ -11,6 +11,8 @@ import warnings
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
+from ..runtime.code import is_source
+
 MAX_BYTES = 1_000_000  # of Python in one submission
 TOP_LEVEL = "top level"
 
@@ -59,7 +61,7 @@ class Code:
 def read_shapes(files: Mapping[str, bytes]) -> Code:
     """Reduce a submission's Python files. They are parsed, never run."""
     code, parsed, room = Code(), [], MAX_BYTES
-    for name in sorted((name for name in files if name.endswith(".py")), key=lambda n: (len(files[n]), n)):
+    for name in sorted((name for name in files if is_source(name)), key=lambda n: (len(files[n]), n)):
         room -= len(files[name])
         if room < 0:
             code.unread.append(f"{name}: past the limit of {MAX_BYTES:,} bytes of Python")

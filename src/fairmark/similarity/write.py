@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from ..gradebook.store import write_atomically
 from ..reports.pages import render
-from ..results.store import write_atomically
 from ..sheets import write_csv
 from .compare import Comparison
 

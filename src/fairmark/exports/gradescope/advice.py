@@ -4,8 +4,8 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ...course.rubric import Rubric
-from ...results.record import Result
+from ...runtime.result import Result
+from ...runtime.rubric import Rubric
 
 
 class Container(NamedTuple):

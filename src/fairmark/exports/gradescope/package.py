@@ -13,14 +13,15 @@ from pathlib import Path
 import msgspec
 import psutil
 
-from ...course.dataset import DataSet
 from ...course.layout import PACKAGE, Assignment, Course
-from ...data.bundle import add_bundle, add_folder
-from ...errors import UserError
-from ...judge.launcher import library_data
-from ...results.record import Result
+from ...data.bundle import add_bundle
+from ...files import files_under
+from ...runtime.dataset import DataSet
+from ...runtime.errors import UserError
+from ...runtime.result import Result
+from ...runtime.sandbox.launcher import library_data
 from .advice import Needs
-from .runner import SETTINGS, TRIAL, Settings
+from .runner import SETTINGS, TRIAL, AutograderSettings
 
 
 def build_autograder(assignment: Assignment, data: DataSet, seed: int, hidden: str, out: Path) -> Needs:
@@ -33,13 +34,13 @@ def build_autograder(assignment: Assignment, data: DataSet, seed: int, hidden: s
     with tempfile.TemporaryDirectory(dir=out.parent, prefix=".autograder-") as scratch:
         draft = Path(scratch, "draft.zip")
         draft.touch(0o600)  # it holds the solutions and the seed
-        write_zip(assignment, data, Settings(assignment.name, seed, hidden), draft)
+        write_zip(assignment, data, AutograderSettings(assignment.name, seed, hidden), draft)
         needs = _try_out(draft)
         draft.replace(out)
     return needs
 
 
-def write_zip(assignment: Assignment, data: DataSet, settings: Settings, path: Path) -> None:
+def write_zip(assignment: Assignment, data: DataSet, settings: AutograderSettings, path: Path) -> None:
     own = Course.bundled().requirements
     with zipfile.ZipFile(
         path, "w", zipfile.ZIP_DEFLATED, compresslevel=3, strict_timestamps=False
@@ -51,7 +52,9 @@ def write_zip(assignment: Assignment, data: DataSet, settings: Settings, path: P
         archive.writestr(SETTINGS, msgspec.json.encode(settings))
         archive.writestr("python-version", ".".join(platform.python_version_tuple()[:2]))
         archive.writestr("requirements.txt", _requirements(own, assignment.course.requirements))
-        add_folder(archive, PACKAGE, "fairmark", skip={"bundled"})
+        for name, file in files_under(PACKAGE, "fairmark/").items():
+            if not name.startswith("fairmark/bundled/"):
+                archive.write(file, name)
         archive.write(own, "fairmark/bundled/requirements.txt")
         add_bundle(archive, assignment, data, library_data(data)["NLTK_DATA"])
 

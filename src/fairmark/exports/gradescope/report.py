@@ -3,8 +3,11 @@
 from fractions import Fraction
 from typing import Any
 
-from ...results.record import CheckResult, Result, rounded
-from ...text import printable
+from msgspec.structs import replace
+
+from ...runtime.feedback import explain
+from ...runtime.result import CheckResult, Result, rounded
+from ...runtime.text import printable
 
 TEXT = {"output_format": "text", "test_output_format": "text", "test_name_format": "text"}
 OUTCOMES = {
@@ -44,15 +47,14 @@ def scored(result: Result, hidden: str, notes: list[str]) -> dict[str, Any]:
 
 
 def _test(check: CheckResult, visibility: str) -> dict[str, Any]:
-    details = {"Hint": check.hint, "Tried": check.tried, "Where": check.where, "Printed": check.output}
-    paragraphs = [check.message or OUTCOMES.get(check.outcome, "")]
-    paragraphs += [f"{label}:\n{text}" for label, text in details.items() if text]
     is_whole = check.outcome == "passed" and check.marks == check.max_marks
     return {
         "name": printable(f"Task {check.task}: {check.title}"),
         "score": rounded(Fraction(check.marks or 0)),
         "max_score": rounded(Fraction(check.max_marks)),
         "status": "passed" if is_whole else "failed",
-        "output": "" if is_whole else printable("\n\n".join(filter(None, paragraphs))),
+        "output": ""
+        if is_whole
+        else explain(replace(check, message=check.message or OUTCOMES.get(check.outcome, ""))),
         "visibility": visibility,
     }

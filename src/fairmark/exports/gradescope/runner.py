@@ -15,24 +15,25 @@ from typing import Any
 
 import msgspec
 
-from ...course.dataset import DataSet
 from ...course.sources import flat_sources
 from ...data.bundle import open_bundle
-from ...errors import UserError
-from ...intake import Handed, load_submission
-from ...judge.isolation import shortfall
-from ...marker.job import Job
-from ...marker.local import Marker
-from ...results.record import Result
-from ...text import printable
-from ...worker.sandbox import seccomp_works
+from ...files import write_atomically
+from ...intake import Submission, load_submission
+from ...pool.local import LocalPool
+from ...runtime.dataset import DataSet
+from ...runtime.errors import UserError
+from ...runtime.job import Job
+from ...runtime.result import Result
+from ...runtime.sandbox.confinement import seccomp_works
+from ...runtime.sandbox.isolation import isolation_problem
+from ...runtime.text import printable
 from . import report
 
 SETTINGS = "autograder.json"
 TRIAL = "trial.json"
 
 
-class Settings(msgspec.Struct):
+class AutograderSettings(msgspec.Struct):
     assignment: str
     seed: int
     hidden: str  # the visibility of hidden checks
@@ -43,19 +44,21 @@ class Autograder:
         # One locked door is in front of the checks, data, seed, results and earlier submissions' marks.
         self.root = root
         root.chmod(0o700)
-        self.settings = msgspec.json.decode((root / "source" / SETTINGS).read_bytes(), type=Settings)
+        self.settings = msgspec.json.decode(
+            (root / "source" / SETTINGS).read_bytes(), type=AutograderSettings
+        )
         self.assignment, self.data = open_bundle(root / "source", self.settings.assignment)
 
     def mark(self, files: dict[str, bytes], isolation: str) -> Result:
         with _within_reach(self.data, isolation) as data:
             options: dict[str, Any] = {"jobs": 1, "isolation": isolation, "secrets": [self.root]}
-            with Marker(self.assignment, data, self.settings.seed, **options) as marker:
-                [result] = marker.mark([Job(student="submission", files=files)])
+            with LocalPool(self.assignment, data, self.settings.seed, **options) as pool:
+                [result] = pool.mark([Job(student="submission", files=files)])
         return result
 
 
 def _isolation(without_landlock: str) -> str:
-    return without_landlock if shortfall("sandbox") else "sandbox"
+    return without_landlock if isolation_problem("sandbox") else "sandbox"
 
 
 @contextmanager
@@ -76,16 +79,16 @@ def mark_submission(root: Path) -> bool:
     """Whether the submission got a mark. What is printed goes to staff alone."""
     _write(root, report.unscored(report.OUR_FAULT))  # it stands if we go no further
     autograder = Autograder(root)
-    handed = load_submission(root / "submission", autograder.assignment.rubric)
-    if handed.refused:
-        _write(root, report.unscored(f"{handed.refused} Hand it in again."))
+    submission = load_submission(root / "submission", autograder.assignment.rubric)
+    if submission.refused:
+        _write(root, report.unscored(f"{submission.refused} Hand it in again."))
         return False
-    doubts = handed.reviews + _other_data(handed, autograder.data)
-    result = autograder.mark(handed.files, _isolation("user"))
+    doubts = submission.reviews + _other_data(submission, autograder.data)
+    result = autograder.mark(submission.files, _isolation("user"))
     if doubts and result.status == "marked":
         result.status = "review"
     result.reviews += doubts
-    _write(root, report.scored(result, autograder.settings.hidden, handed.repairs + doubts))
+    _write(root, report.scored(result, autograder.settings.hidden, submission.repairs + doubts))
     _say(result)
     return result.total is not None
 
@@ -101,10 +104,10 @@ def mark_reference(root: Path, isolation: str) -> bool:
     return result.total == result.max
 
 
-def _other_data(handed: Handed, data: DataSet) -> list[str]:
-    if handed.built_on in (None, data.digest):
+def _other_data(submission: Submission, data: DataSet) -> list[str]:
+    if submission.built_on in (None, data.digest):
         return []
-    theirs = f"{handed.built_on_name} {handed.built_on}"
+    theirs = f"{submission.built_on_name} {submission.built_on}"
     return [
         f"The skeleton was built on other data ({theirs}) than the autograder ({data.name} {data.digest})."
     ]
@@ -119,10 +122,7 @@ def _say(result: Result) -> None:
 
 
 def _write(root: Path, results: dict[str, Any]) -> None:
-    (root / "results").mkdir(exist_ok=True)
-    draft = root / "results" / "results.part"
-    draft.write_text(json.dumps(results, indent=1))
-    draft.replace(root / "results" / "results.json")
+    write_atomically(root / "results" / "results.json", json.dumps(results, indent=1).encode())
 
 
 def main(folder: str, mode: str = "") -> bool:

@@ -1,1 +1,0 @@
-"""Runs many submissions past the judge, on this machine or on a cluster."""

@@ -1,0 +1,52 @@
+"""A small sample class, made from an assignment's reference as its demo.toml describes."""
+
+import shutil
+import tomllib
+from pathlib import Path
+
+import msgspec
+
+from ..authoring.variants import Edit, apply_edits
+from ..course.layout import Assignment, Course
+from ..course.sources import flat_sources
+from ..gradebook.store import write_atomically
+from ..runtime.errors import UserError
+from ..runtime.rubric import Table
+
+SIGN = ".fairmark-demo"
+
+
+class Sample(Table):
+    name: str
+    solved: bool = True
+    blank: list[str] = []
+    edits: list[Edit] = []
+
+
+class Demo(Table):
+    students: list[Sample]
+
+
+def demo_assignment() -> Assignment:
+    course = Course.bundled()
+    return course.assignment(min(course.root.glob("graders/*/demo.toml")).parent.name)
+
+
+def write_class(assignment: Assignment, out: Path) -> Path:
+    """Make `out`/submissions. The demo uses no folder but an empty one or its own."""
+    if out.exists() and not (out / SIGN).exists() and any(out.iterdir()):
+        raise UserError(f"{out} holds other files; give the demo a new folder with --out")
+    write_atomically(out / SIGN, b"")
+    table = tomllib.loads((assignment.grader / "demo.toml").read_text(encoding="utf-8"))
+    for sample in msgspec.convert(table, Demo).students:
+        folder = out / "submissions" / sample.name
+        if folder.exists():  # someone may be trying edits of their own
+            continue
+        files = flat_sources(assignment, solved=sample.solved, blank=sample.blank)
+        draft = out / ".draft"
+        shutil.rmtree(draft, ignore_errors=True)
+        for name, content in (apply_edits(files, sample.edits) if sample.edits else files).items():
+            write_atomically(draft / name, content)
+        folder.parent.mkdir(exist_ok=True)
+        draft.rename(folder)
+    return out / "submissions"

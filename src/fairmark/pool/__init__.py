@@ -1,0 +1,1 @@
+"""Takes submissions and gives results, on this machine or on a cluster."""

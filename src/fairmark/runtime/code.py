@@ -1,0 +1,71 @@
+"""A submission's code: which files it is made of, their modules, and their lines as the student sees them."""
+
+import os
+import re
+from fnmatch import fnmatch
+from pathlib import Path, PurePosixPath
+
+from .rubric import Rubric
+
+NOT_CODE = {"checks", "venv", "env", "site-packages", "__pycache__", "__MACOSX", "node_modules"}
+SOURCE_SUFFIX = ".py"
+
+
+def is_source(file: str) -> bool:
+    return file.endswith(SOURCE_SUFFIX)
+
+
+def module_of(file: str) -> str:
+    return file.removesuffix(SOURCE_SUFFIX).replace("/", ".")
+
+
+def file_of(module: str) -> str:
+    return module.replace(".", "/") + SOURCE_SUFFIX
+
+
+class SubmissionCode(dict[str, bytes]):
+    """The contents of a submission's files, by their relative POSIX paths."""
+
+    @property
+    def sources(self) -> dict[str, bytes]:
+        return {file: content for file, content in self.items() if is_source(file)}
+
+    def imports(self, file: str) -> list[str]:
+        """The files of this submission that `file` imports at its top level. It need not compile."""
+        statements = re.findall(rb"(?m)^(?:\xef\xbb\xbf)?(?:from +(\w+)|import +([\w, ]+))", self[file])
+        modules = re.findall(r"\w+", b" ".join(map(b" ".join, statements)).decode())
+        return [each for each in map(file_of, modules) if each in self]
+
+    def show(self, file: str, line: int, function: str) -> str:
+        """A place in the code with its line of text, as a traceback shows it."""
+        found = self.get(file, b"").splitlines()[max(0, line - 1) : max(0, line)]
+        text = "".join(f"\n    {each.decode(errors='replace').strip()[:200]}" for each in found)
+        return f"{file}, line {line}{function and ', in '}{function}{text}"
+
+
+def _is_skipped(folder: str) -> bool:
+    return folder in NOT_CODE or folder.startswith(".")
+
+
+def is_code(name: str, rubric: Rubric) -> bool:
+    """Whether the file at this relative POSIX path goes to the judge: Python, or one of `extras`."""
+    *folders, file = PurePosixPath(name).parts
+    if file.startswith(".") or any(map(_is_skipped, folders)):
+        return False
+    return is_source(file) or (not folders and any(fnmatch(file.lower(), p.lower()) for p in rubric.extras))
+
+
+def read_code(folder: Path, rubric: Rubric) -> dict[str, bytes]:
+    """Links are skipped: they could point at anything that the marker can read."""
+    files = {}
+    for parent, folders, names in os.walk(folder):
+        folders[:] = sorted(
+            name
+            for name in folders
+            if not _is_skipped(name) and not Path(parent, name, "pyvenv.cfg").exists()
+        )
+        for path in (Path(parent, name) for name in sorted(names)):
+            name = path.relative_to(folder).as_posix()
+            if is_code(name, rubric) and path.is_file() and not path.is_symlink():
+                files[name] = path.read_bytes()
+    return files

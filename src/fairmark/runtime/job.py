@@ -1,0 +1,69 @@
+"""What the judge is asked to do, and what it says about the checks that it has collected."""
+
+from fractions import Fraction
+
+import msgspec
+
+from .errors import UserError
+from .result import Result
+
+
+class Job(msgspec.Struct, kw_only=True):
+    """One submission to mark. It carries its files, so it can be sent to another machine."""
+
+    student: str
+    files: dict[str, bytes]
+    reviews: list[str] = []  # what intake has already found for a person to look at
+    tasks: tuple[str, ...] = ()  # all, if empty
+    stop_at_loss: bool = False  # leave the checks after the first lost mark `not_attempted`
+    reveal: bool = False  # keep the details of hidden checks
+    cpu_share: float = 1.0  # scales each check's CPU cap
+    stepwise: bool = False  # wait to be told each check's id, and answer with its result, until told None
+
+
+class Check(msgspec.Struct, kw_only=True):
+    """One test function, with all of its parametrised cases."""
+
+    id: str
+    task: str
+    title: str
+    hidden: bool
+    hint: str
+    weight: Fraction
+    requires: list[str]
+    cpu_seconds: float
+    path: str
+    line: int
+    function: str
+    cases: int = 0
+    max_marks: Fraction = Fraction(0)
+
+    @property
+    def location(self) -> str:
+        return f"{self.path}:{self.line}"
+
+
+class Listing(msgspec.Struct):
+    """An assignment's checks, as pytest collected them."""
+
+    checks: list[Check]  # in running order
+    dropped: list[Check]  # those to which the rubric gives a weight of 0
+    blank: Result  # every check with its worth, none of them run
+
+
+def with_prerequisites(wanted: list[Check], checks: list[Check]) -> list[Check]:
+    """`wanted`, each after the checks that it requires, and all public checks before the hidden."""
+    by_id = {check.id: check for check in checks}
+    ordered: dict[str, Check] = {}
+
+    def visit(each: Check, path: tuple[str, ...]) -> None:
+        if each.id in path:
+            raise UserError(f"{each.location}: checks require each other: {' > '.join((*path, each.id))}")
+        if each.id not in ordered:
+            for name in each.requires:
+                visit(by_id[name], (*path, each.id))
+            ordered[each.id] = each
+
+    for each in wanted:
+        visit(each, ())
+    return sorted(ordered.values(), key=lambda each: each.hidden)

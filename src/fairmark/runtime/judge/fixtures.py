@@ -1,0 +1,48 @@
+"""The fixtures that a check can ask for."""
+
+from collections.abc import Callable
+from typing import Any
+
+import pytest
+
+from ..dataset import DataSet
+from ..job import Check
+from .marking import Marking
+from .run import SubmissionRun
+from .student import Student
+
+RUNNING = pytest.StashKey[tuple[SubmissionRun, Check]]()
+
+
+@pytest.fixture
+def student(request: pytest.FixtureRequest) -> Student | None:
+    return request.node.stash[RUNNING][0].student
+
+
+@pytest.fixture
+def marking(request: pytest.FixtureRequest) -> Marking:
+    return request.node.stash[RUNNING][0].marking
+
+
+@pytest.fixture
+def data(request: pytest.FixtureRequest) -> DataSet:
+    return request.node.stash[RUNNING][0].suite.data
+
+
+@pytest.fixture
+def expected(request: pytest.FixtureRequest) -> Callable[[str], Any]:
+    return request.node.stash[RUNNING][0].suite.expected
+
+
+@pytest.fixture
+def seed(request: pytest.FixtureRequest) -> int:
+    run, check = request.node.stash[RUNNING]
+    return run.suite.seed_for(check)
+
+
+@pytest.fixture
+def rng(request: pytest.FixtureRequest) -> Any:
+    import numpy as np
+
+    run, check = request.node.stash[RUNNING]
+    return np.random.default_rng(run.suite.seed_for(check, request.node.name))

@@ -1,0 +1,185 @@
+"""One submission's pass through an assignment's checks, and the marks that come of it."""
+
+import socket
+import traceback
+from collections.abc import Iterable
+from fractions import Fraction
+
+import msgspec
+import pytest
+
+from ..job import Check, Job
+from ..result import CheckResult, Outcome, Result, TaskResult, rounded
+from ..rubric import exact
+from ..suite import CheckSuite
+from ..verdicts import Stop, StudentError
+from .formatting import clip, encodable
+from .loader import SubmissionLoader
+from .locations import place_of_task
+from .marking import Marking
+from .student import Student
+
+# A student's value cannot cause these in a check.
+OUR_FAULTS = (OSError, ImportError, NameError, SyntaxError)
+
+
+class SubmissionRun:
+    def __init__(self, suite: CheckSuite, job: Job, template: socket.socket | None = None) -> None:
+        self.suite = suite
+        self.submission = SubmissionLoader(suite, job.files, template)
+        self.submission.reviews[:0] = job.reviews
+        self.cpu_share = job.cpu_share
+        self.records: dict[str, CheckResult] = {}
+        self.shares: dict[str, Fraction] = {}
+        self.cases_passed: dict[str, int] = {}
+        self.student: Student | None = None
+        self.marking = Marking(suite.rubric)
+
+    def begin(self, check: Check, item: pytest.Function) -> None:
+        folders = [item.path.parent, self.suite.grader / "public", self.suite.grader]
+        self.student = Student(self.submission, check.cpu_seconds * self.cpu_share, folders)
+        self.marking = Marking(self.suite.rubric)
+        for name in check.requires:
+            record = self.records.get(name)
+            if record is None or record.outcome == "error":
+                raise Stop("error", f"The prerequisite {name} has no outcome.")
+            if record.outcome != "passed":
+                raise Stop("blocked", f"This runs once “{record.title}” (task {record.task}) passes.")
+
+    def end(self) -> None:
+        if self.student and self.student.worker:
+            self.submission.close_worker(self.student.worker)
+        self.student = None
+
+    def close(self) -> None:
+        self.submission.close()
+
+    def record(self, check: Check, error: BaseException | None) -> CheckResult:
+        """Note how one case of a check went. The check's record is that of its worst case."""
+        worker = self.student and self.student.worker
+        error = (worker and worker.stopped) or error
+        for reason in self.marking.reviews:
+            self.submission.review(f"Task {check.task}: {reason}")
+        record = _unmarked(check, "passed")
+        if error is not None:
+            self._explain(record, error, check)
+        else:
+            self.cases_passed[check.id] = self.cases_passed.get(check.id, 0) + 1
+            if self.marking.share < 1:
+                record.message, record.hint = encodable(self.marking.reason), self.marking.hint or check.hint
+        share = Fraction(0) if error is not None else self.marking.share
+        if check.id not in self.records or share < self.shares[check.id]:
+            record.marks = None if record.outcome == "error" else float(share * check.max_marks)
+            self.records[check.id], self.shares[check.id] = record, share
+        return record
+
+    def _explain(self, record: CheckResult, error: BaseException, check: Check) -> None:
+        student, submission = self.student, self.submission
+        worker = student and student.worker
+        places = getattr(error, "places", [])
+        if worker and not places:
+            called = list(map(submission.relative, worker.places))
+            places = place_of_task(check.task, called, self.suite.blanks, submission.code)
+        if isinstance(error, Stop) and error.outcome == "not_attempted" and error.places:
+            # The blank copy that stood in for a broken file is not the student's doing.
+            error = submission.broken.get(submission.relative(error.places[-1])[0], error)
+            places = error.places
+        record.outcome, message = _judge(error, bool(student and student.consulted))
+        record.message = clip(
+            message.replace(f"{submission.work}/", "") if submission.work else message, 3000
+        )
+        if record.outcome not in ("not_attempted", "blocked", "error"):
+            record.hint = getattr(error, "hint", "") or check.hint
+        record.where = submission.describe(places)
+        if student and worker:
+            record.tried = clip(student.tried or worker.tried(), 3000)
+            record.output = worker.output.replace(f"{submission.work}/", "")
+            for raised in worker.errors:
+                submission.note_missing(raised)
+        for name in ("message", "hint", "where", "tried", "output"):
+            setattr(record, name, encodable(getattr(record, name)))
+
+    def result(self, student: str, checks: Iterable[Check], reveal: bool) -> Result:
+        """The marks of `checks`. One that did not run to its end earns none."""
+        records = []
+        earned: dict[str, Fraction | None] = {}
+        for check in checks:
+            record = self.records.get(check.id) or _unmarked(check, "not_attempted")
+            share = self.shares.get(check.id, Fraction(0))
+            if record.outcome == "passed" and self.cases_passed[check.id] < check.cases:
+                record, share = _unmarked(check, "not_attempted"), Fraction(0)
+            so_far = earned.get(check.task, Fraction(0))
+            is_error = record.outcome == "error"
+            earned[check.task] = None if is_error or so_far is None else so_far + share * check.max_marks
+            if is_error:
+                self.submission.review(
+                    f"The check {check.id} ({check.location}) went wrong: {record.message}"
+                )
+            if check.hidden and not reveal:
+                record = msgspec.structs.replace(record, message="", tried="", where="", output="")
+            records.append(record)
+        tasks = [task for task in self.suite.rubric.tasks if task.id in earned]
+        marks = [mark for mark in earned.values() if mark is not None]
+        is_whole = len(marks) == len(earned)
+        order = [task.id for task in tasks]
+        return Result(
+            student=student,
+            status="error" if not is_whole else "review" if self.submission.reviews else "marked",
+            total=rounded(sum(marks, Fraction(0))) if is_whole else None,
+            max=rounded(sum((exact(task.marks) for task in tasks), Fraction(0))),
+            checks=sorted(records, key=lambda record: order.index(record.task)),
+            tasks=[_task_result(task.id, task.title, earned[task.id], task.marks) for task in tasks],
+            reviews=self.submission.reviews,
+            assignment=self.suite.name,
+            data=self.suite.data.name,
+            data_digest=self.suite.data.digest,
+            isolation=self.suite.workers.isolation,
+            cpu_seconds=round(self.submission.cpu_seconds, 3),
+        )
+
+
+def _unmarked(check: Check, outcome: Outcome) -> CheckResult:
+    return CheckResult(
+        id=check.id,
+        task=check.task,
+        title=check.title,
+        outcome=outcome,
+        marks=0.0,
+        max_marks=float(check.max_marks),
+        hidden=check.hidden,
+    )
+
+
+def _task_result(task: str, title: str, earned: Fraction | None, most: float) -> TaskResult:
+    marks, text = (None, None) if earned is None else (rounded(earned), str(earned))
+    return TaskResult(id=task, title=title, marks=marks, max_marks=most, exact=text)
+
+
+def _judge(error: BaseException, consulted: bool) -> tuple[Outcome, str]:
+    """Whose fault an exception in a check is, and what to say. `consulted`: the student has had a say."""
+    if isinstance(error, BaseExceptionGroup):  # Hypothesis met an answer that changed when it asked again
+        return _judge(error.exceptions[0], consulted)
+    if isinstance(error, Stop):
+        return error.outcome, error.message
+    text = str(error)
+    if isinstance(error, StudentError):
+        return "failed", f"Your code raised {error.names[0]}{text and ': '}{text}"
+    if isinstance(error, pytest.skip.Exception | pytest.xfail.Exception):
+        return "error", "The check was skipped, and only a pass earns marks."
+    if isinstance(error, pytest.fail.Exception) and "pytest-timeout" in text:
+        return "error", f"The check itself ran too long. {text}"
+    if isinstance(error, pytest.FixtureLookupError):
+        return "error", f"There is no fixture {error.argname!r}."
+    is_verdict = isinstance(error, AssertionError | pytest.fail.Exception)
+    is_ours = isinstance(error, OUR_FAULTS) or type(error).__name__ in _HYPOTHESIS_MISUSE
+    if consulted and is_verdict:
+        reason = text.partition("\nassert ")[0]  # the author's words, without pytest's working
+        return "failed", reason or "The check's condition does not hold."
+    if consulted and isinstance(error, Exception) and not is_ours:
+        return "failed", f"The check could not use what your code gave it ({type(error).__name__}: {text})."
+    frame = ["", *(f" at {f.filename}:{f.lineno}" for f in traceback.extract_tb(error.__traceback__))]
+    own = [place for place in frame if "site-packages" not in place and "/fairmark/runtime/" not in place]
+    return "error", f"{type(error).__name__}{own[-1]}: {text}"
+
+
+_HYPOTHESIS_MISUSE = ("InvalidArgument", "Unsatisfiable", "FailedHealthCheck")

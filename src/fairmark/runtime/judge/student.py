@@ -1,0 +1,138 @@
+"""The `student` fixture: everything that a check can do to a submission."""
+
+import marshal
+from collections.abc import Callable, Iterable
+from functools import cache
+from importlib.util import decode_source
+from pathlib import Path
+from typing import Any
+
+from ..code import file_of
+from ..sandbox.calibration import slowness
+from ..verdicts import Stop, fail
+from ..worker.serve import PROBES
+from .loader import SubmissionLoader
+from .programs import Finished, run_program
+from .worker_client import Handle, WorkerClient
+
+
+@cache
+def _compiled(path: Path) -> bytes:
+    return marshal.dumps(compile(path.read_bytes(), PROBES, "exec", dont_inherit=True))
+
+
+class Student:
+    def __init__(self, submission: SubmissionLoader, cpu_seconds: float, probe_folders: list[Path]) -> None:
+        self._submission = submission
+        self._cpu_seconds = cpu_seconds
+        self._probe_folders = probe_folders
+        self._modules: dict[str, Handle] = {}
+        self._probes: dict[str, Handle] = {}
+        self.worker: WorkerClient | None = None  # until the check first needs a worker
+        self.tried = ""
+        self.consulted = False  # whether anything of the student's has reached the check
+
+    @property
+    def _worker(self) -> WorkerClient:
+        self.consulted = True
+        self.worker = self.worker or self._submission.open_worker(self._cpu_seconds)
+        return self.worker
+
+    @property
+    def files(self) -> dict[str, bytes]:
+        self.consulted = True
+        return dict(self._submission.code)
+
+    @property
+    def folder(self) -> str:
+        return self._worker.host.work
+
+    def source(self, name: str) -> str:
+        self._submission.require(name)
+        return decode_source(self.files[name])
+
+    def module(self, name: str) -> Any:
+        if name not in self._modules:
+            self._submission.require(file := file_of(name))
+            self._modules[name] = self._worker.ask("import", name, file)
+        return self._modules[name]
+
+    def probes(self, name: str = "probes") -> Any:
+        if name not in self._probes:
+            paths = [path for folder in self._probe_folders if (path := folder / f"{name}.py").is_file()]
+            if not paths:
+                raise Stop("error", f"There is no {name}.py in {self._probe_folders[0]}.")
+            self._probes[name] = self._worker.ask("probes", name, _compiled(paths[0]))
+        return self._probes[name]
+
+    def trying(self, text: str) -> None:
+        self.tried = text
+
+    def patch(self, target: str, value: Any) -> None:
+        if "." not in target:
+            raise Stop("error", f'patch needs the module too, as in "module.{target}".')
+        self._worker.ask("patch", target, value)
+
+    def stub(self, *answers: Any) -> Any:
+        return self._worker.ask("stub", *answers)
+
+    def keep(self, value: Any) -> Any:
+        return self._worker.ask("same", value, hold=True)
+
+    def hold(self, function: Handle, /, *args: Any, **kwargs: Any) -> Any:
+        return self._worker.call(function, args, kwargs, hold=True)
+
+    def attribute(self, handle: Handle, name: str) -> Any:
+        return self._worker.ask("getattr", handle, name, hold=True)
+
+    def fetch(self, handle: Handle) -> Any:
+        return self._worker.ask("same", handle)
+
+    def is_instance(self, value: Any, kind: Handle) -> bool:
+        return self._worker.ask("isinstance", value, kind) is True
+
+    def type_name(self, value: Any) -> str:
+        return str(self._worker.ask("type_name", value))
+
+    def text(self, value: Any) -> str:
+        return str(self._worker.ask("str", value))
+
+    def printed(self) -> str:
+        worker = self._worker
+        text, worker.printed = worker.printed, ""
+        return text
+
+    def write(self, path: str, content: str | bytes) -> None:
+        self._worker.ask("write", str(path), content.encode() if isinstance(content, str) else content)
+
+    def read(self, path: str) -> Any:
+        return self._worker.ask("read", str(path))
+
+    def remove(self, path: str) -> None:
+        self._worker.ask("remove", str(path))
+
+    def listdir(self, path: str = ".") -> Any:
+        return self._worker.ask("listdir", str(path))
+
+    def run(self, script: str, *args: Any, stdin: str = "", check: bool = True) -> Finished:
+        self._submission.require(script)
+        return run_program(self._worker, [script, *map(str, args)], stdin, check)
+
+    def cpu_time(self, action: Callable[[], Any]) -> float:
+        meter = self._worker.host.meter
+        before = meter.usage().cpu
+        action()
+        return max(0.0, meter.usage().cpu - before)
+
+    def expect_speed(
+        self, what: str, limit_ms: float, trials: Iterable[Callable[[], Any]], calls: int = 1
+    ) -> None:
+        times = []
+        for trial in trials:
+            times.append(1000 * self.cpu_time(trial) / calls)
+            if times[-1] <= limit_ms or times[-1] <= (scaled := limit_ms * slowness()):
+                return
+        if not times:
+            raise Stop("error", "expect_speed was given no trials.")
+        raised = f", raised to {scaled:.0f} ms on this machine" if round(scaled) > limit_ms else ""
+        fail(f"{what} took {min(times):.4g} ms of CPU time at best; the limit is {limit_ms:g} ms{raised}.")

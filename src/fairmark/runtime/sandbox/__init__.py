@@ -1,0 +1,1 @@
+"""Starts, meters and ends the confined processes in which students' code runs. This code is trusted."""

@@ -1,0 +1,150 @@
+"""Starting the interpreters in which students' code runs."""
+
+import json
+import os
+import socket
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from ..dataset import DataSet
+from ..errors import UserError
+from ..rubric import Rubric, line_of
+
+PACKAGE = Path(__file__).resolve().parents[2]
+ONE_THREAD = dict.fromkeys(
+    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMEXPR_NUM_THREADS"), "1"
+)
+INHERITED = ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "PYTHONHOME")
+
+
+@dataclass(frozen=True, kw_only=True)
+class WorkerSetup:
+    """The interpreter in which students' code runs, and what it may reach."""
+
+    python: str = sys.executable
+    isolation: str  # "sandbox", "user" (another user's rights) or "none"
+    variables: dict[str, str] = field(default_factory=dict)  # they tell libraries where their data is
+    readable: list[str] = field(default_factory=list)  # folders, beside those of Python and its libraries
+    secrets: list[str] = field(default_factory=list)  # unreadable, even inside a readable folder
+
+
+def can_fork() -> bool:
+    return sys.platform == "linux" and not os.environ.get("FAIRMARK_NO_FORK")
+
+
+def library_data(data: DataSet) -> dict[str, list[str]]:
+    """Where NLTK, Stanza and matplotlib keep what they have downloaded or built, by variable."""
+    home = Path.home()
+    nltk = [data.nltk_data, *os.environ.get("NLTK_DATA", "").split(os.pathsep), home / "nltk_data"]
+    nltk += [Path(sys.prefix, "nltk_data"), "/usr/share/nltk_data", "/usr/local/share/nltk_data"]
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or home / ".cache")
+    stanza = [os.environ.get("STANZA_RESOURCES_DIR"), home / "stanza_resources"]
+    stanza += sorted(cache.glob("stanza/*/resources"), reverse=True)
+
+    def present(paths: Iterable[Any]) -> list[str]:
+        return [os.path.abspath(path) for path in paths if path and os.path.isdir(path)]
+
+    fonts = [str(cache / "fairmark-matplotlib")]
+    return {"NLTK_DATA": present(nltk), "STANZA_RESOURCES_DIR": present(stanza)[:1], "MPLCONFIGDIR": fonts}
+
+
+def start_python(
+    python: str, function: str, environment: dict[str, str], *arguments: str, **options: Any
+) -> "subprocess.Popen[bytes]":
+    """Call a function of this very copy of fairmark in a new interpreter, where it need not be installed."""
+    module, _, name = function.rpartition(".")
+    program = (
+        f"import sys; sys.path.insert(0, {str(PACKAGE.parent)!a}); import fairmark; del sys.path[0]\n"
+        f"from fairmark.{module} import {name}; {name}(*{arguments!a})"
+    )
+    return subprocess.Popen([python, "-P", "-c", program], env=environment, **options)
+
+
+def trusted_variables() -> dict[str, str]:
+    """The environment for a course's own code, less what would make its results depend on who runs it."""
+    # PYTHONOPTIMIZE would strip a check's asserts.
+    kept = {
+        name: value
+        for name, value in os.environ.items()
+        if not name.startswith(("PYTEST_", "PYTHONOPTIMIZE"))
+    }
+    return (
+        kept | ONE_THREAD | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTHONHASHSEED": "0", "PYTHONUTF8": "1"}
+    )
+
+
+def worker_environment(setup: WorkerSetup, inherit: bool) -> dict[str, str]:
+    """Unless `inherit`, it holds nothing of the marker's but what locates the libraries."""
+    import site
+
+    return {
+        **{name: value for name, value in os.environ.items() if inherit or name in INHERITED},
+        **({} if inherit else {"PATH": f"{Path(setup.python).parent}:/usr/bin:/bin", "LANG": "C.UTF-8"}),
+        **setup.variables,
+        **ONE_THREAD,
+        "PYTHONPATH": os.pathsep.join(
+            os.path.abspath(entry) for entry in os.environ.get("PYTHONPATH", "").split(os.pathsep) if entry
+        ),
+        "PYTHONUSERBASE": site.getuserbase(),
+        "USER": "student",
+        "PYTHONHASHSEED": "0",
+        "PYTHONUTF8": "1",
+        "MPLBACKEND": "Agg",
+        "JOBLIB_MULTIPROCESSING": "0",  # n_jobs=-1 then runs in one process
+        "CUDA_VISIBLE_DEVICES": "",
+        "MALLOC_ARENA_MAX": "1",
+    }
+
+
+class Template:
+    """A running template process. Whoever holds `control` can ask it to fork a host for a submission."""
+
+    def __init__(self, grader: Path, rubric: Rubric, setup: WorkerSetup) -> None:
+        self.rubric_file = grader / "rubric.toml"
+        self.control, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
+        with theirs:
+            self.process = start_python(
+                setup.python,
+                "runtime.sandbox.template.main",
+                worker_environment(setup, inherit=False),
+                str(theirs.fileno()),
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                pass_fds=[theirs.fileno()],
+                start_new_session=True,  # it must outlive a killed marker, to end the jobs
+            )
+        plan = {
+            "preload": rubric.preload,
+            "warm_up": rubric.warm_up,
+            "limits": msgspec.structs.asdict(rubric.limits),
+            "isolation": setup.isolation,
+            "scratch": os.path.realpath(tempfile.gettempdir()),
+            "readable": setup.readable,
+            "secrets": setup.secrets,
+        }
+        assert self.process.stdin
+        with self.process.stdin as stream:
+            stream.write(json.dumps(plan).encode())
+
+    def wait_until_ready(self) -> None:
+        assert self.process.stdout
+        if not self.process.stdout.closed:
+            with self.process.stdout as stream:
+                status = stream.read().decode()
+            if status != "ready":
+                place = line_of(self.rubric_file, "preload")
+                raise UserError(f"{place}: `preload` or `warm_up` failed: {status or 'Python crashed'}")
+
+    def close(self) -> None:
+        assert self.process.stdout
+        self.control.shutdown(socket.SHUT_RDWR)
+        self.control.close()
+        self.process.wait()
+        self.process.stdout.close()
