@@ -1,7 +1,5 @@
 """Question 2: K-means under the cosine distance. `data` is N by D, dense or sparse; centroids are dense."""
 
-from typing import TypeAlias
-
 import numpy as np
 from scipy.sparse import csr_matrix, issparse
 from tqdm import tqdm
@@ -13,7 +11,7 @@ from sklearn.utils.extmath import row_norms
 
 # END SOLUTION
 
-Matrix: TypeAlias = np.ndarray | csr_matrix
+Matrix = np.ndarray | csr_matrix
 
 
 def cosine_distance(v1: Matrix, v2: Matrix) -> float:

@@ -12,8 +12,9 @@ from packaging.requirements import Requirement
 from fairmark.authoring.release import release
 from fairmark.authoring.scaffold import RUNTIME_LIBRARIES
 from fairmark.data.sets import open_data
+from fairmark.runtime.code import read_code
 from fairmark.runtime.errors import UserError
-from fairmark.runtime.job import Job, read_code
+from fairmark.runtime.job import Job
 
 PUBLIC = "graders/tally/public/test_examples.py"
 GENERATOR = """
@@ -60,7 +61,7 @@ def students_python(tmp_path):
     for name in wanted:
         found = metadata.distribution(name)
         needs = [Requirement(line) for line in found.requires or []]
-        wanted += [need.name for need in needs if not need.pool or need.pool.evaluate({"extra": ""})]
+        wanted += [need.name for need in needs if not need.marker or need.marker.evaluate({"extra": ""})]
         for top in {file.parts[0] for file in found.files} - {"..", "__pycache__"} - set(os.listdir(site)):
             (site / top).symlink_to(found.locate_file(top))
     return tmp_path / "venv" / "bin" / "python"

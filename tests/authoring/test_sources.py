@@ -112,9 +112,9 @@ def test_blanking_a_task_keeps_helpers_and_other_tasks(sums):
         "# END SOLUTION 1",
     ],
 )
-def test_a_near_miss_is_an_error(sums, pool):
+def test_a_near_miss_is_an_error(sums, marker):
     with pytest.raises(UserError, match=r"sums\.py:2: .* is not `# BEGIN SOLUTION TASK`"):
-        flat_sources(sums(f"def f():\n    {pool}\n    return 1\n"), solved=False)
+        flat_sources(sums(f"def f():\n    {marker}\n    return 1\n"), solved=False)
 
 
 @pytest.mark.parametrize("prose", ["# The solution is unique.", "# Solution of Ax = b", "# end of the loop"])

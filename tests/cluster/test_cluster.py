@@ -15,17 +15,17 @@ from ..conftest import SEED
 from .conftest import Cluster, wait_for
 
 OTHER_NUMPY = """
-from fairmark.runtime import job
+from fairmark.pool.versions import versions
 from fairmark.pool import node
-node.versions = lambda course: job.versions(course) | {"numpy": "1.0"}
+node.versions = lambda course: versions(course) | {"numpy": "1.0"}
 """
 NO_LANDLOCK = "from fairmark.runtime.sandbox import confinement; confinement.landlock_version = lambda: 0"
 # The worker dies with its second job in hand.
 DIES_MIDWAY = """
 import itertools, os, signal
-from fairmark.pool.local import Marker
-calls, collect = itertools.count(), Marker._collect
-Marker._collect = lambda *args: os.kill(os.getpid(), signal.SIGKILL) if next(calls) else collect(*args)
+from fairmark.pool.local import LocalPool
+calls, collect = itertools.count(), LocalPool._collect
+LocalPool._collect = lambda *args: os.kill(os.getpid(), signal.SIGKILL) if next(calls) else collect(*args)
 """
 
 

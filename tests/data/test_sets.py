@@ -14,7 +14,7 @@ GENERATOR = """
     from .shared import GREETING
 
     def sample(out, seed):
-        with Path(__file__).parents[1].joinpath("runs").open("a") as runs:
+        with Path(__file__).parents[2].joinpath("runs").open("a") as runs:
             runs.write("x")
         for part, text in (("public", GREETING), ("hidden", str(seed))):
             (out / part).mkdir()
@@ -37,7 +37,7 @@ def course(make_course, cache):
 
 
 def runs(course):
-    return len((course.root / "runs").read_text())
+    return len((course.root.parent / "runs").read_text())
 
 
 def opener(course, seed):

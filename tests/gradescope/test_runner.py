@@ -48,7 +48,7 @@ def shown(results):
 
 
 def printed(results):
-    return next(t for t in results["tests"] if t["number"] == "1.1")["output"].partition("Printed:\n")[2]
+    return next(t for t in results["tests"] if t["number"] == "1.1")["output"].partition("Printed: ")[2]
 
 
 @both

@@ -73,15 +73,15 @@ def test_a_second_run_on_the_folder_is_refused(fairmark, here, work):
 
 def test_a_full_disk_is_named_and_what_was_finished_is_kept(command, here, work, monkeypatch):
     write(here / "class", under("007/", work.right) | under("008/", work.wrong))
-    real = Path.open
+    real = Path.replace
 
-    def opened(path, *args, **kwargs):
-        if path.name == ".008.json.part":
+    def replace(path, target):
+        if target.name == "008.json":
             raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
-        return real(path, *args, **kwargs)
+        return real(path, target)
 
     with monkeypatch.context() as patch:
-        patch.setattr(Path, "open", opened)
+        patch.setattr(Path, "replace", replace)
         assert "the disk is full" in command(*MARK, "out", "--jobs", "1", status=1)
     assert results(here / "out")["007.json"]["total"] == 10
     assert "2 unchanged" in command(*MARK, "out")

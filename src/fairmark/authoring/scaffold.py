@@ -27,7 +27,7 @@ PACKAGES = [
     "graders/{}/public",
     "graders/{}/hidden",
 ]
-RUNTIME_LIBRARIES = ["hypothesis", "msgspec", "numpy", "psutil", "pytest", "pytest-timeout"]
+RUNTIME_LIBRARIES = ["hypothesis", "numpy"]
 
 
 def start_assignment(course: Course, name: str, original: Assignment | None) -> list[str]:

@@ -7,7 +7,7 @@ import msgspec
 from ..runtime.errors import UserError
 from ..runtime.result import Result
 from ..runtime.rubric import Late, ManualItem, Task
-from .store import PRIVATE, Stored, Versioned, digest, read_stored, write_atomically
+from .store import PRIVATE, Versioned, digest, read_stored, write_atomically
 
 
 class Settings(Versioned, kw_only=True):
@@ -77,7 +77,7 @@ def marked_path(out: Path, register: ClassList, student: str) -> Path:
     return out / PRIVATE / "marked" / register.scope / f"{digest(student)}.json"
 
 
-def recall(out: Path, kind: type[Stored]) -> Stored | None:
+def recall[Stored: Versioned](out: Path, kind: type[Stored]) -> Stored | None:
     """The folder's one record of this kind, if it has been written."""
     path = _path(out, kind)
     if (record := read_stored(path, kind)) is None and path.exists():
@@ -92,4 +92,4 @@ def remember(out: Path, record: Versioned) -> None:
 
 
 def _path(out: Path, kind: type) -> Path:
-    return out / PRIVATE / f"{kind.__name__.lower()}.json"
+    return out / PRIVATE / f"{'register' if kind is ClassList else kind.__name__.lower()}.json"

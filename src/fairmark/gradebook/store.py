@@ -6,7 +6,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterator
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 
@@ -19,8 +19,6 @@ MARKS = "marks.csv"
 MANUAL = "manual.csv"
 REPORT = "report.html"
 
-Stored = TypeVar("Stored")
-
 
 class Versioned(msgspec.Struct, kw_only=True):
     format: int = FORMAT
@@ -30,7 +28,7 @@ def write_record(path: Path, record: Versioned) -> None:
     write_atomically(path, msgspec.json.encode(record))
 
 
-def read_stored(path: Path, kind: type[Stored]) -> Stored | None:
+def read_stored[Stored: Versioned](path: Path, kind: type[Stored]) -> Stored | None:
     """None if the file is absent or damaged."""
     try:
         content = path.read_bytes()

@@ -46,9 +46,9 @@ def marks_table(suite: CheckSuite, listing: Listing, result: Result) -> str:
     rows.append(("Total", "", result.total, covered, ""))
     id_width, title_width = (max(len(str(row[column])) for row in rows) for column in (0, 1))
     lines = []
-    for task, title, marks, most, note in rows:
+    for name, title, marks, most, note in rows:
         earned = "-" if marks is None else f"{marks:g}"
-        lines.append(f"{task:<{id_width}}  {title:<{title_width}}  {earned:>6} / {most:<6g} {note}")
+        lines.append(f"{name:<{id_width}}  {title:<{title_width}}  {earned:>6} / {most:<6g} {note}")
     lines += [f"{c.title}: {c.message}" for c in result.checks if c.outcome == "passed" and c.message]
     if unrun := round(sum(task.marks for task in rubric.tasks) - covered, 2):
         which = "hidden or unselected" if len(ran) < len(listing.checks) else "hidden"

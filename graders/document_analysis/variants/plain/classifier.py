@@ -1,12 +1,10 @@
 """Question 1: logistic regression, and the search for its regularisation parameter."""
 
-from typing import TypeAlias
-
 import numpy as np
 from scipy.sparse import csr_matrix
 from sklearn.linear_model import LogisticRegression
 
-Matrix: TypeAlias = np.ndarray | csr_matrix
+Matrix = np.ndarray | csr_matrix
 
 
 def train_model(X: Matrix, y: np.ndarray, C: float) -> LogisticRegression:

@@ -1,12 +1,10 @@
 """Question 2: K-means under the cosine distance. `data` is N by D, dense or sparse; centroids are dense."""
 
-from typing import TypeAlias
-
 import numpy as np
 from scipy.sparse import csr_matrix, issparse
 from tqdm import tqdm
 
-Matrix: TypeAlias = np.ndarray | csr_matrix
+Matrix = np.ndarray | csr_matrix
 
 
 def to_dense_vector(v: Matrix) -> np.ndarray:
