@@ -5,7 +5,7 @@ from scipy.sparse import csr_matrix
 from sklearn.linear_model import LogisticRegression
 from tqdm import tqdm
 
-Matrix = np.ndarray | csr_matrix
+type Matrix = np.ndarray | csr_matrix
 
 
 def train_model(X: Matrix, y: np.ndarray, C: float) -> LogisticRegression:

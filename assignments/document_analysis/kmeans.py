@@ -11,7 +11,7 @@ from sklearn.utils.extmath import row_norms
 
 # END SOLUTION
 
-Matrix = np.ndarray | csr_matrix
+type Matrix = np.ndarray | csr_matrix
 
 
 def cosine_distance(v1: Matrix, v2: Matrix) -> float:

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.sparse import csr_matrix
 from sklearn.linear_model import LogisticRegression
 
-Matrix = np.ndarray | csr_matrix
+type Matrix = np.ndarray | csr_matrix
 
 
 def train_model(X: Matrix, y: np.ndarray, C: float) -> LogisticRegression:

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.sparse import csr_matrix, issparse
 from tqdm import tqdm
 
-Matrix = np.ndarray | csr_matrix
+type Matrix = np.ndarray | csr_matrix
 
 
 def to_dense_vector(v: Matrix) -> np.ndarray:
