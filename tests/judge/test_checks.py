@@ -289,3 +289,28 @@ def test_a_wrong_answer_is_laid_to_the_function_of_its_task(own_tally, solved):
     add_checks(own_tally, source)
     with pool_for(own_tally) as pool:
         assert "in count_words" in check_named(mark(pool, solved), "x").where
+
+
+EACH_TASK = '''
+@pytest.mark.parametrize("word", ["a", "b"])
+@pytest.mark.parametrize("task", [pytest.param(task, marks=check(task)) for task in "12"])
+def test_rule(student, task, word):
+    """Task {task} keeps the rule"""
+    student.module("counts")
+    assert (task, word) != ("2", "b")
+
+@check("1", after=["1_rule", "2_rule"])
+def test_follows(marking):
+    """It runs after a failure"""
+    assert marking.failed_earlier == ["2_rule"]
+'''
+
+
+def test_a_case_may_be_a_check_and_a_check_may_run_after_another(own_tally, solved):
+    add_checks(own_tally, EACH_TASK)
+    with pool_for(own_tally) as pool:
+        whole, one_task = mark(pool, solved), mark(pool, solved, tasks=("1",))
+    first, second = check_named(whole, "1_rule"), check_named(whole, "2_rule")
+    assert (first.task, first.title, first.outcome) == ("1", "Task 1 keeps the rule", "passed")
+    assert (second.task, second.outcome) == ("2", "failed")
+    assert check_named(whole, "follows").outcome == check_named(one_task, "follows").outcome == "passed"

@@ -31,6 +31,7 @@ class Check(msgspec.Struct, kw_only=True):
     hint: str
     weight: Fraction
     requires: list[str]
+    after: list[str] = []
     cpu_seconds: float
     path: str
     line: int
@@ -52,7 +53,7 @@ class Listing(msgspec.Struct):
 
 
 def with_prerequisites(wanted: list[Check], checks: list[Check]) -> list[Check]:
-    """`wanted`, each after the checks that it requires, and all public checks before the hidden."""
+    """`wanted`, each after those in its `requires` and `after`, and all public checks before the hidden."""
     by_id = {check.id: check for check in checks}
     ordered: dict[str, Check] = {}
 
@@ -60,7 +61,7 @@ def with_prerequisites(wanted: list[Check], checks: list[Check]) -> list[Check]:
         if each.id in path:
             raise UserError(f"{each.location}: checks require each other: {' > '.join((*path, each.id))}")
         if each.id not in ordered:
-            for name in each.requires:
+            for name in each.requires + each.after:
                 visit(by_id[name], (*path, each.id))
             ordered[each.id] = each
 

@@ -114,7 +114,8 @@ class SkeletonPlugin:
 
     def _was_asked_for(self, item: "CheckItem") -> bool:
         return any(
-            item.path.is_relative_to(path) and name in ("", item.name) for path, name in self.asked_for
+            item.path.is_relative_to(path) and name in ("", item.name, item.check.function)
+            for path, name in self.asked_for
         )
 
 
@@ -194,7 +195,7 @@ class CheckFile(pytest.File):
 
 class CheckItem(pytest.Item):
     def __init__(self, *, check: Check, grader: Grader, **options: Any) -> None:
-        super().__init__(name=check.function, **options)
+        super().__init__(name=f"test_{check.id}", **options)
         self.check, self.grader = check, grader
         self.add_marker(pytest.mark.timeout(0))  # the judge has limits of its own
 

@@ -14,10 +14,23 @@ from ..rubric import exact, line_of
 from ..suite import CheckSuite
 
 
-def check(task: str, *, weight: float = 1, hint: str = "", requires: Sequence[str] = ()) -> Any:
-    """Make a test function a check of `task`. Its docstring's first line is the title."""
-    needs = [requires] if isinstance(requires, str) else list(requires)
-    return pytest.mark.fairmark.with_args(task=task, weight=weight, hint=hint, requires=needs)
+def check(
+    task: str, *, weight: float = 1, hint: str = "", requires: Sequence[str] = (), after: Sequence[str] = ()
+) -> Any:
+    """Make a test function, or one `pytest.param` of it, a check of `task`.
+
+    The docstring's first line is the title. The check is blocked unless those in `requires` pass. It runs
+    whether or not those in `after` pass, and `marking.failed_earlier` lists the ones that did not.
+    """
+    requires, after = ([ids] if isinstance(ids, str) else list(ids) for ids in (requires, after))
+    return pytest.mark.fairmark.with_args(task=task, weight=weight, hint=hint, requires=requires, after=after)
+
+
+def check_id(item: pytest.Function) -> str:
+    """The function's name without `test_`. A case that is a check of its own has its task in front."""
+    name = item.originalname.removeprefix("test_")
+    marks = item.callspec.marks if hasattr(item, "callspec") else []
+    return next((f"{mark.kwargs['task']}_".lower() for mark in marks if mark.name == "fairmark"), "") + name
 
 
 def read_checks(suite: CheckSuite, items: list[pytest.Function]) -> tuple[list[Check], list[Check]]:
@@ -36,7 +49,7 @@ def read_checks(suite: CheckSuite, items: list[pytest.Function]) -> tuple[list[C
         for name in suite.rubric.checks.keys() - checks.keys():
             raise UserError(f"{line_of(suite.grader / 'rubric.toml', name)}: there is no check {name!r}")
     for each in checks.values():
-        for name in each.requires:
+        for name in each.requires + each.after:
             if name not in checks:
                 raise UserError(f"{each.location}: it requires {name!r}, and there is no such check")
             if checks[name].hidden and not each.hidden:
@@ -45,6 +58,7 @@ def read_checks(suite: CheckSuite, items: list[pytest.Function]) -> tuple[list[C
     kept = {name: each for name, each in checks.items() if name not in dropped}
     for each in kept.values():
         each.requires = [name for name in each.requires if name in kept]
+        each.after = [name for name in each.after if name in kept]
     _share_marks(suite, list(kept.values()))
     tasks = [task.id for task in suite.rubric.tasks]
     ordered = sorted(kept.values(), key=lambda each: (each.hidden, tasks.index(each.task)))
@@ -68,16 +82,17 @@ def _read(suite: CheckSuite, item: pytest.Function) -> Check:
     folder = item.path.relative_to(suite.grader).parts[0]
     if not suite.is_skeleton and folder not in ("public", "hidden"):
         raise UserError(f"{location}: a check belongs in {suite.grader / 'public'} or in hidden/ beside it")
-    name = item.originalname.removeprefix("test_")
+    name = check_id(item)
     rule = suite.rubric.checks.get(name)
     return Check(
         id=name,
         task=task,
-        title=title,
+        title=title.replace("{task}", task),
         hidden=folder == "hidden" and not suite.is_skeleton,
         hint=mark.kwargs["hint"],
         weight=exact(rule.weight if rule and rule.weight is not None else weight),
         requires=list(mark.kwargs["requires"]),
+        after=list(mark.kwargs["after"]),
         cpu_seconds=(rule and rule.cpu_seconds) or suite.rubric.limits.cpu_seconds,
         path=str(item.path),
         line=line,

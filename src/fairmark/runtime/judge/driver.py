@@ -21,7 +21,7 @@ from ..errors import UserError, last_place_in
 from ..job import Check, Job, Listing, with_prerequisites
 from ..suite import CheckSuite
 from . import fixtures, properties
-from .checks import read_checks
+from .checks import check_id, read_checks
 from .client import Connection
 from .run import SubmissionRun
 
@@ -35,7 +35,7 @@ class Judge:
         self.problems: list[str] = []
         self.checks: list[Check] = []
         self.dropped: list[Check] = []
-        self.cases: dict[str, list[pytest.Function]] = {}  # by the function's name
+        self.cases: dict[str, list[pytest.Function]] = {}  # by the check's id
         self.grader_node: Any = None
 
     def pytest_configure(self, config: pytest.Config) -> None:
@@ -95,9 +95,9 @@ class Judge:
             raise UserError(self.problems[0])
         self.checks, self.dropped = read_checks(self.suite, session.items)
         for item in session.items:
-            self.cases.setdefault(item.originalname, []).append(item)
+            self.cases.setdefault(check_id(item), []).append(item)
         for check in self.checks:
-            for item in self.cases[check.function]:
+            for item in self.cases[check.id]:
                 item.add_marker(pytest.mark.timeout(30 * check.cpu_seconds + 600))
                 properties.make_repeatable(
                     item, self.suite.seed_for(check, check.id), shrink=not check.hidden
@@ -155,7 +155,7 @@ class Judge:
         return [check for check in self.checks if check.id in run.records]
 
     def _run_check(self, run: SubmissionRun, check: Check) -> None:
-        for item in self.cases[check.function]:
+        for item in self.cases[check.id]:
             if run.shares.get(check.id, 1):
                 item.stash[fixtures.RUNNING] = run, check
                 # All that lies above the next item stays set up, from one job to the next.

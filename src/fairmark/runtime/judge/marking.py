@@ -16,6 +16,7 @@ class Marking:
         self.share = Fraction(1)
         self.reason = self.hint = ""
         self.reviews: list[str] = []
+        self.failed_earlier: list[str] = []  # the checks in this one's `after` that did not pass
 
     def setting(self, name: str) -> Any:
         if name not in self._rubric.settings:

@@ -39,12 +39,14 @@ class SubmissionRun:
         folders = [item.path.parent, self.suite.grader / "public", self.suite.grader]
         self.student = Student(self.submission, check.cpu_seconds * self.cpu_share, folders)
         self.marking = Marking(self.suite.rubric)
-        for name in check.requires:
+        for name in check.requires + check.after:
             record = self.records.get(name)
             if record is None or record.outcome == "error":
                 raise Stop("error", f"The prerequisite {name} has no outcome.")
             if record.outcome != "passed":
-                raise Stop("blocked", f"This runs once “{record.title}” (task {record.task}) passes.")
+                if name in check.requires:
+                    raise Stop("blocked", f"This runs once “{record.title}” (task {record.task}) passes.")
+                self.marking.failed_earlier.append(name)
 
     def end(self) -> None:
         if self.student and self.student.worker:
