@@ -16,7 +16,7 @@ import pytest
 from fairmark.pool.local import LocalPool
 from fairmark.runtime.errors import UserError
 from fairmark.runtime.sandbox import isolation
-from fairmark.runtime.sandbox.confinement import readable_parts
+from fairmark.runtime.sandbox.readable import readable_parts
 
 from .tools import check_named, mark, outcomes, pool_for, with_body
 
@@ -46,7 +46,7 @@ def working(pool, solved, *attempts):
 
 
 def test_secrets_cannot_be_read(own_tally, solved, tmp_path, monkeypatch):
-    """The course lies beside the libraries, in a folder that the worker must read."""
+    """They lie in a folder that PYTHONPATH names."""
     (tmp_path / "a_library.py").write_text("")
     for name in ("home", "others"):
         (tmp_path / name).mkdir()
@@ -67,7 +67,7 @@ def test_secrets_cannot_be_read(own_tally, solved, tmp_path, monkeypatch):
         f"os.link({str(paths[0])!r}, 'h'); open('h')",
     ]
     with pool_for(own_tally, secrets=[tmp_path / "others"]) as pool:
-        assert working(pool, solved, *attempts, "import a_library") == ["import a_library"]
+        assert working(pool, solved, *attempts, "import a_library") == []
         result = mark(pool, with_body(solved, "import os; print(os.environ); return 0"))
     environment = check_named(result, "counts_example").output
     assert "MPLBACKEND" in environment and "A_TOKEN" not in environment and "FAIRMARK_SEED" not in environment
@@ -101,7 +101,7 @@ def test_nothing_outside_the_scratch_folder_changes(own_tally, solved, tmp_path,
     ignored = [f"os.chmod({p}, 0o777)", f"os.fchmod(os.open({p}, 0), 0)", f"os.utime({p}, (0, 0))"]
     ignored += [f"os.chown({p}, 1, 1)", f"ctypes.CDLL(None).syscall(452, -100, {p}.encode(), 0o777, 0)"]
     with pool_for(own_tally) as pool:
-        assert working(pool, solved, *changes, *ignored, f"open({p})") == [*ignored, f"open({p})"]
+        assert working(pool, solved, *changes, *ignored, f"open({p})") == ignored
     after = target.stat()
     assert (after.st_ctime_ns, after.st_mode, after.st_size) == (before.st_ctime_ns, before.st_mode, 6)
     assert list(folder.iterdir()) == [target]

@@ -3,16 +3,10 @@
 import ctypes
 import os
 import sys
-from collections.abc import Iterable, Iterator
-from pathlib import Path
 from typing import Any
 
-SYSTEM = """
-    /usr/lib /usr/lib64 /usr/bin /usr/share /usr/local/lib /usr/local/share /lib /lib64 /bin
-    /etc/ld.so.cache /etc/localtime /etc/fonts /etc/mime.types /dev/urandom /dev/random /dev/zero
-    /proc/cpuinfo /proc/meminfo /proc/stat /sys/devices/system/cpu
-    /sys/fs/cgroup/cpu.max /sys/fs/cgroup/cpu/cpu.cfs_quota_us /sys/fs/cgroup/cpu/cpu.cfs_period_us
-"""
+from .readable import find_readable
+
 FIRST_UID, UIDS = 61000, 4000
 LIBC = ctypes.CDLL(None, use_errno=True) if sys.platform == "linux" else None
 
@@ -39,17 +33,6 @@ def seccomp_works() -> bool:
 def uid_for(pid: int) -> int:
     """Under `user` isolation, each job has a user id of its own."""
     return FIRST_UID + pid % UIDS
-
-
-def readable_parts(root: Path, secrets: Iterable[Path]) -> Iterator[Path]:
-    """`root`, less the secrets in it. Landlock can only allow, so the way to each secret is split up."""
-    inside = [secret for secret in secrets if secret.is_relative_to(root)]
-    if not inside:
-        yield root
-    elif root not in inside:
-        for child in root.iterdir():
-            if not child.is_symlink():
-                yield from readable_parts(child, inside)
 
 
 class Sandbox:
@@ -85,21 +68,12 @@ class Sandbox:
 def _shared_rules(readable: list[str], secrets: list[str]) -> Any:
     from py_landlock import AccessFs, Landlock
 
-    prefixes = {sys.prefix, sys.base_prefix}
-    python = [f"{prefix}/{part}" for prefix in prefixes for part in ("lib", "bin", "pyvenv.cfg")]
-    named = [*SYSTEM.split(), *python, *sys.path, *readable]
-    roots = {Path(name).resolve() for name in named if os.path.exists(name)}
-    installed = [f"{entry}/fairmark/bundled" for entry in sys.path]
-    hidden = {Path(name).resolve() for name in secrets + installed if os.path.exists(name)}
-    parts = {part for root in roots for part in readable_parts(root, hidden)}
-    # Python lists a folder to import from it, so one that was split up still needs listing.
-    listable = {Path(entry).resolve() for entry in sys.path if os.path.isdir(entry)} - hidden - parts
-
+    paths = find_readable(readable, secrets)
     read = AccessFs.READ_FILE | AccessFs.EXECUTE
     rules = Landlock(strict=False)
     rules.add_path_rule(os.devnull, access=AccessFs.READ_FILE | AccessFs.WRITE_FILE | AccessFs.TRUNCATE)
-    rules.add_path_rule(*listable, access=AccessFs.READ_DIR)
-    for path in parts:
+    rules.add_path_rule(*paths.listable, access=AccessFs.READ_DIR)
+    for path in paths.whole:
         rules.add_path_rule(path, access=read | AccessFs.READ_DIR if path.is_dir() else read)
     return rules
 
