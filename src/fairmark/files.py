@@ -31,6 +31,13 @@ def files_under(folder: Path, prefix: str = "") -> dict[str, Path]:
     }
 
 
+def read_text(path: Path) -> str:
+    """A text file that a person saved, in whichever encoding."""
+    from charset_normalizer import from_path
+
+    return str(from_path(path).best() or "").removeprefix("\ufeff")
+
+
 def write_atomically(path: Path, content: bytes, *, durable: bool = False) -> None:
     """Readers see the old file or the new one. `durable` is for what a power cut must not take."""
     draft = path.with_name(f".{secrets.token_hex(6)}.part")

@@ -53,6 +53,7 @@ class CoursePlugin(SkeletonPlugin):
         from ..course.layout import Course
         from ..course.seed import course_seed
         from ..course.sources import flat_sources
+        from ..course.venvs import environment_for
         from ..data.sets import open_data
         from ..intake import load_submission
         from ..pool.suite import build_suite
@@ -78,7 +79,7 @@ class CoursePlugin(SkeletonPlugin):
             job = Job(student="", files=flat_sources(assignment, solved=True))
         seed = course_seed(course)
         data = open_data(assignment, self._path("data"), seed)
-        return build_suite(assignment, data, seed, isolation), job
+        return build_suite(assignment, environment_for(assignment), data, seed, isolation), job
 
     def _suits_another(self, grader: Path) -> bool:
         """One folder is one assignment's submission, even if the checks of several were named."""

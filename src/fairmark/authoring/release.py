@@ -7,6 +7,7 @@ from ..pool.local import LocalPool
 from ..runtime.dataset import DataSet
 from ..runtime.errors import UserError
 from ..runtime.job import Job
+from .imports import unlisted_imports
 from .leaks import find_leaks
 from .skeleton import build_skeleton
 from .trials import blank_trials, release_trials
@@ -20,6 +21,8 @@ def release(assignment: Assignment, data: DataSet, seed: int, out: Path, *, solv
     with LocalPool(assignment, data, seed, isolation="none") as pool:
         skeleton = build_skeleton(assignment, data, pool.listing, solved=solved)
         if not solved:
+            for problem in unlisted_imports(assignment, pool.environment):
+                raise UserError(f"not released; {problem}")
             if leaks := find_leaks(assignment, data, skeleton, pool.listing):
                 raise _refusal(assignment, "leaks", leaks[0])
             _prove_marks(assignment, pool)

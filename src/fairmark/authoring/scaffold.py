@@ -5,9 +5,10 @@ import re
 from pathlib import Path
 
 from ..course.dependencies import dependencies, owner_of
+from ..course.environment import Environment
 from ..course.layout import Assignment, Course
-from ..files import files_under
-from ..pool.versions import pins
+from ..course.requirements import Requirements, read_requirements, requirements_of
+from ..files import files_under, read_text, write_atomically
 from ..runtime.errors import UserError
 
 STARTER = Path(__file__).with_name("starter")
@@ -27,7 +28,7 @@ PACKAGES = [
     "graders/{}/public",
     "graders/{}/hidden",
 ]
-RUNTIME_LIBRARIES = ["hypothesis", "numpy"]
+STARTER_LIBRARIES = ["hypothesis", "numpy"]
 
 
 def start_assignment(course: Course, name: str, original: Assignment | None) -> list[str]:
@@ -49,9 +50,10 @@ def start_assignment(course: Course, name: str, original: Assignment | None) -> 
         if not (path := course.root / relative).exists():
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(content)
-    if is_new_course or (course.root / "requirements.txt").exists():
-        is_import = original is not None and original.course != course
-        _require(course.root / "requirements.txt", list(pins()) if is_import else RUNTIME_LIBRARIES)
+    if is_new_course or course.requirements.exists():
+        installed = Environment.running().installed
+        starter = Requirements().adding([f"{each}=={installed[each]}" for each in STARTER_LIBRARIES])
+        _require(course.requirements, requirements_of(original) if original else starter)
     return list(own)
 
 
@@ -97,10 +99,10 @@ def _shared_files(original: Assignment) -> dict[str, bytes]:
     }
 
 
-def _require(path: Path, libraries: list[str]) -> None:
-    """Pin, as fairmark does, each library that the course's requirements do not mention."""
-    text = path.read_text("utf-8-sig") if path.exists() else "# What students install.\n"
-    listed = re.findall(r"(?m)^[\w.-]+", text.lower())
-    head, mark, tail = text.partition("# Instructors only")
-    if missing := [f"{name}=={pins()[name]}" for name in libraries if name not in listed]:
-        path.write_text("\n".join([head.rstrip(), *missing, mark + tail]), "utf-8")
+def _require(path: Path, needs: Requirements) -> None:
+    """Add each library that the course's requirements do not mention."""
+    listed = read_requirements(path) if path.exists() else Requirements()
+    added = listed.adding(list(map(str, needs.libraries))).libraries[len(listed.libraries) :]
+    text = read_text(path).rstrip() if path.exists() else "# The libraries that students install."
+    if added or not path.exists():
+        write_atomically(path, "".join(f"{line}\n" for line in (text, *added)).encode())

@@ -3,23 +3,28 @@
 import json
 import shutil
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import msgspec
 import tomli_w
 
+from ..course.environment import Environment
 from ..course.layout import PACKAGE, Assignment
+from ..course.requirements import RUNTIME_LIBRARIES, requirements_of
 from ..course.sources import flat_sources
+from ..course.venvs import environment_for
 from ..files import files_under
+from ..runtime.call import call_in
 from ..runtime.code import is_source
 from ..runtime.dataset import DataSet
 from ..runtime.errors import UserError
 from ..runtime.job import Listing
+from ..runtime.judge.expected import compute_expected
 from ..runtime.rubric import load_rubric
-from .expected import expected_values
 from .handout import render_handout
+from .imports import listed_modules
 
 PYTEST_INI = """[pytest]
 testpaths = checks
@@ -52,7 +57,7 @@ class Skeleton:
 
 
 def build_skeleton(assignment: Assignment, data: DataSet, listing: Listing, *, solved: bool) -> Skeleton:
-    rubric = assignment.rubric
+    rubric, environment = assignment.rubric, environment_for(assignment)
     marks = {check.id: float(check.max_marks) for check in listing.checks if not check.hidden}
     plan = {
         "format": 1,
@@ -70,21 +75,22 @@ def build_skeleton(assignment: Assignment, data: DataSet, listing: Listing, *, s
         lines.insert(written[name].startswith(b"#!"), stamp)
         written[name] = b"".join(lines)
     handout = render_handout(assignment)
-    pins = assignment.course.requirements.read_text(encoding="utf-8-sig").partition("# Instructors only")[0]
+    pins = requirements_of(assignment).adding([f"{n}=={environment.installed[n]}" for n in RUNTIME_LIBRARIES])
+    expected = _expected_values(assignment, environment, data)
     blank = flat_sources(assignment, solved=False)
     public = files_under(assignment.grader / "public", "checks/")
     own = {
         "README.md": (handout if "pytest" in handout else handout + HOW_TO_CHECK).encode(),
-        "requirements.txt": (pins.rstrip() + "\n").encode(),
+        "requirements.txt": pins.as_text().encode(),
         "pytest.ini": PYTEST_INI.encode(),
         "checks/plan.json": json.dumps(plan, indent=1).encode(),
-        "checks/rubric.toml": _public_rubric(assignment, data, listing).encode(),
+        "checks/rubric.toml": _public_rubric(assignment, environment, data, listing).encode(),
         **{f"checks/blank/{name}.txt": blank[name] for name in rubric.files},
-        **{f"checks/expected/{name}": value for name, value in expected_values(assignment, data).items()},
+        **{f"checks/expected/{name}": value for name, value in expected.items()},
     }
-    data_files = files_under(data.public) | (
-        files_under(data.nltk_data, "nltk_data/") if data.nltk_data else {}
-    )
+    data_files = files_under(data.public)
+    for folder in rubric.data_folders:
+        data_files |= files_under(data.root / folder.name, f"{folder.name}/")
     # Not in a dot-folder, which is lost when a folder's visible files are zipped, copied or uploaded.
     runtime = files_under(PACKAGE / "runtime", "checks/runtime/fairmark/runtime/")
     runtime["checks/runtime/fairmark/__init__.py"] = PACKAGE / "__init__.py"
@@ -95,11 +101,23 @@ def build_skeleton(assignment: Assignment, data: DataSet, listing: Listing, *, s
     return Skeleton(written, data_files, runtime)
 
 
-def _public_rubric(assignment: Assignment, data: DataSet, listing: Listing) -> str:
-    """The rubric for this data set, less the markers' guidance and the names of hidden checks."""
+def _expected_values(assignment: Assignment, environment: Environment, data: DataSet) -> dict[str, bytes]:
+    """The functions of expected.py are shown no hidden data, so they can store none."""
+    if not (source := assignment.grader / "expected.py").is_file():
+        return {}
+    nowhere = data.public / "no-hidden-data-in-a-skeleton"
+    return call_in(
+        environment.executable, compute_expected, source, replace(data, hidden=nowhere, root=nowhere)
+    )
+
+
+def _public_rubric(assignment: Assignment, environment: Environment, data: DataSet, listing: Listing) -> str:
+    """The rubric for this data set, less the markers' guidance, hidden checks and unlisted libraries."""
     table = msgspec.to_builtins(load_rubric(assignment.rubric_file, data.real))
     public = {check.id for check in (*listing.checks, *listing.dropped) if not check.hidden}
     table["checks"] = {name: rule for name, rule in table["checks"].items() if name in public}
+    installed = listed_modules(assignment, environment)
+    table["preload"] = [name for name in table["preload"] if name.partition(".")[0] in installed]
     table["manual"] = [item | {"guidance": None} for item in table["manual"]]
     return tomli_w.dumps(_without_none(table))
 

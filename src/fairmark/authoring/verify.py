@@ -2,7 +2,6 @@
 
 import os
 import subprocess
-import sys
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
@@ -11,12 +10,14 @@ from pathlib import Path
 from ..course.layout import Assignment
 from ..course.seed import course_seed
 from ..course.sources import flat_sources
+from ..course.venvs import environment_for
 from ..data.sets import open_data
 from ..pool.local import LocalPool
 from ..runtime.errors import UserError
 from ..runtime.job import Job, Listing
 from ..runtime.result import Result
 from .handout import render_handout
+from .imports import unlisted_imports
 from .leaks import find_leaks
 from .names import lost_names
 from .skeleton import build_skeleton
@@ -134,6 +135,10 @@ class Verification:
                 yield Finding("handout", "handout", str(error), ok=False)
         if self._wants("skeleton") and (lost := list(lost_names(self.assignment))):
             yield Finding("skeleton", "names", "its given code cannot run", False, lost)
+        if self._wants("skeleton") and (
+            unlisted := list(unlisted_imports(self.assignment, environment_for(self.assignment)))
+        ):
+            yield Finding("skeleton", "libraries", "students would lack a library", False, unlisted)
         if self._wants("leaks"):
             try:
                 skeleton = build_skeleton(self.assignment, self.data, listing, solved=False)
@@ -166,7 +171,14 @@ class Verification:
         environment |= {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTEST_PLUGINS": "pytest_timeout"}
         with tempfile.TemporaryDirectory() as folder:
             skeleton.write(Path(folder))
-            command = [sys.executable, "-P", "-m", "pytest", "--maxfail=3", "--color=no"]
+            command = [
+                environment_for(self.assignment).executable,
+                "-P",
+                "-m",
+                "pytest",
+                "--maxfail=3",
+                "--color=no",
+            ]
             run = subprocess.run(command, cwd=folder, env=environment, capture_output=True)
         if not run.returncode:
             return Finding("student", "student", "`pytest` passes in the solved skeleton")

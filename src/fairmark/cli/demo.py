@@ -18,7 +18,7 @@ def demo(
     Example: fairmark demo --out demo
     """
     from ..pipeline import terminal
-    from ..pipeline.demo import demo_assignment, write_class
+    from ..pipeline.demo import demo_assignment, sample_students, write_class
     from ..pipeline.mark import mark_class
     from ..pipeline.settings import Request
 
@@ -28,6 +28,7 @@ def demo(
         submissions=write_class(assignment, out),
         out=out,
         options={"course": assignment.course.root},
+        cpu_shares={each.name: each.cpu_share for each in sample_students(assignment)},
         jobs=jobs,
         isolation="none" if no_isolation else "sandbox",
     )

@@ -4,7 +4,7 @@ import typer
 
 
 def doctor() -> None:
-    """Say what this machine offers: isolation, cores, memory and library versions.
+    """Say what this machine offers: isolation, cores, memory and each assignment's environment.
 
     Example: fairmark doctor
     """
@@ -12,7 +12,9 @@ def doctor() -> None:
 
     import psutil
 
-    from ..pool.versions import pins, versions
+    from ..course.layout import Course
+    from ..course.venvs import existing_environment
+    from ..pool.versions import versions
     from ..runtime.sandbox import confinement as sandbox
     from ..runtime.sandbox.isolation import isolation_problem
 
@@ -23,11 +25,14 @@ def doctor() -> None:
         print(f"seccomp: {'present' if sandbox.seccomp_works() else 'absent'}")
     lacking = isolation_problem("sandbox")
     print(f"Isolation: {lacking or 'full'}")
-    pinned = pins()
-    unpinned = False
-    for name, version in versions().items():
-        differs = pinned.get(name, version) != version
-        unpinned |= differs
-        print(f"{name} {version}{f', but {pinned[name]} is pinned: marks may differ' if differs else ''}")
-    if lacking or unpinned:
+    course = Course.find()
+    for assignment in map(course.assignment, course.names()):
+        if environment := existing_environment(assignment):
+            listed = ", ".join(
+                f"{name} {version}" for name, version in versions(assignment, environment).items()
+            )
+            print(f"{assignment.name}: {environment.executable} ({listed})")
+        else:
+            print(f"{assignment.name}: its environment will be made when it is first needed")
+    if lacking:
         raise typer.Exit(1)

@@ -12,8 +12,9 @@ DUE = 'The deadline, with a time zone: "2027-03-25 17:00 Europe/London".'
 ROSTER = "The class list. Those who handed nothing in are `missing`."
 EXTENSIONS = "A sheet with the columns `student`, and `due` or `days`."
 TIMES = "The LMS's sheet of submission times, for a download that has none."
-FORGET = "Drop what an earlier run was given: due, roster, extensions, times, course or data."
+FORGET = "Drop what an earlier run was given: due, roster, extensions, times, course, data or environment."
 AGAIN = "Mark this student, or `all`, even if nothing has changed."
+ENVIRONMENT = "Mark with the Python and libraries in an earlier marking's environment.txt."
 ACCEPT = "Mark on this data set, though the skeletons were built on another."
 
 
@@ -32,6 +33,7 @@ def mark(
     forget: Annotated[list[str] | None, typer.Option(metavar="OPTION", help=FORGET)] = None,
     again: Annotated[list[str] | None, typer.Option(metavar="STUDENT", help=AGAIN)] = None,
     accept_data: Annotated[bool, typer.Option("--accept-data", help=ACCEPT)] = False,
+    environment: Annotated[Path | None, typer.Option(metavar="FILE", help=ENVIRONMENT)] = None,
     jobs: JobsOption = None,
     scheduler: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Mark on the workers of this Dask scheduler.")
@@ -60,6 +62,7 @@ def mark(
         tasks=task or [],
         again=again or [],
         accept_data=accept_data,
+        environment=environment,
         jobs=jobs,
         scheduler=scheduler,
         isolation="none" if no_isolation else "sandbox",

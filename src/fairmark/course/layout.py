@@ -41,9 +41,8 @@ class Course:
 
     @property
     def requirements(self) -> Path:
-        """The library pins: the course's own, or fairmark's."""
-        own = self.root / "requirements.txt"
-        return own if own.is_file() else Course.bundled().root / "requirements.txt"
+        """The file that pins the course's libraries. It may not exist."""
+        return self.root / "requirements.txt"
 
 
 @dataclass(frozen=True)

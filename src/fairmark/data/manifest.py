@@ -14,7 +14,6 @@ from ..runtime.errors import UserError
 FORMAT = 1
 MANIFEST = "dataset.json"
 SAMPLE = "sample"
-NLTK_DATA = "nltk_data"
 PARTS = ("public", "hidden")
 
 
@@ -95,7 +94,7 @@ def dataset_in(folder: Path, assignment: str) -> DataSet:
         real=manifest.real,
         public=home / "public",
         hidden=home / "hidden",
-        nltk_data=folder / NLTK_DATA if (folder / NLTK_DATA).is_dir() else None,
+        root=folder,
     )
 
 

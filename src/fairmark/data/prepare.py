@@ -6,12 +6,14 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from ..course.layout import Course
+from ..course.layout import Assignment, Course
+from ..course.venvs import environment_for
 from ..files import LITTER
+from ..runtime.call import call_in
 from ..runtime.errors import UserError
 from . import MissingSource
-from .manifest import MANIFEST, NLTK_DATA, Manifest, check_name, read_manifest, seal, write_manifest
-from .resources import describe, importing_from, open_sources, resource
+from .manifest import MANIFEST, Manifest, check_name, read_manifest, seal, write_manifest
+from .resources import Outcome, convert, supply_folder
 from .shelf import Shelf
 
 LOCK = ".lock"
@@ -36,15 +38,14 @@ def prepare_data(
     wanted = [course.assignment(each).name for each in dict.fromkeys(assignments)] or course.names()
     if name is not None:
         check_name(name)
-    with importing_from(course.root):
-        sources = open_sources(course.root, folder, download)
-        _claim(out)
-        try:
-            with FileLock(out / LOCK, timeout=0):
-                problems = _Preparation(course, out, sources, name, say).run(wanted)
-        except Timeout:
-            raise UserError(f"another `data prepare` is writing to {out}") from None
-    if len(problems.keys() - {NLTK_DATA}) < len(wanted):
+    sources = Shelf(folder, download)
+    _claim(out)
+    try:
+        with FileLock(out / LOCK, timeout=0):
+            problems = _Preparation(course, out, sources, name, say).run(wanted)
+    except Timeout:
+        raise UserError(f"another `data prepare` is writing to {out}") from None
+    if not problems.keys() >= set(wanted):
         say(f"{out} serves {', '.join(read_manifest(out).assignments)}. Use it with --data {out}")
     elif not assignments:
         raise UserError("no assignment could be prepared")
@@ -74,50 +75,61 @@ class _Preparation:
         self.manifest.name = name or self.manifest.name
         self.problems: dict[str, Exception] = {}
 
-    def run(self, assignments: list[str]) -> dict[str, Exception]:
+    def run(self, names: list[str]) -> dict[str, Exception]:
         """Gives the error of each part that could not be made."""
-        for assignment in assignments:
-            self._attempt(assignment, self._convert)
-        if self.manifest.assignments:
-            self._attempt(NLTK_DATA, self._copy_nltk_data)
+        for name in names:
+            self._attempt(name, self.course.assignment(name), self._convert)
+        ready = [self.course.assignment(name) for name in names if name not in self.problems]
+        folders = {
+            folder.name: assignment for assignment in ready for folder in assignment.rubric.data_folders
+        }
+        for name, assignment in folders.items():
+            self._attempt(name, assignment, self._supply_folder)
         return self.problems
 
-    def _attempt(self, part: str, make: Callable[[Path], str]) -> None:
+    def _attempt(self, part: str, assignment: Assignment, make: Callable[[Assignment, Path], str]) -> None:
         drafts = self.out / DRAFT
         shutil.rmtree(drafts, ignore_errors=True)
         (drafts / part).mkdir(parents=True)
         try:
-            outcome = make(drafts / part)
-        except Exception as error:
+            outcome = make(assignment, drafts / part)
+        except (UserError, OSError) as error:
             self.problems[part] = error
             verdict = "kept as it was" if (self.out / part).exists() else "not prepared"
-            outcome = f"{verdict}: {describe(error, self.course.root)}"
+            outcome = f"{verdict}: {error}"
         finally:
             shutil.rmtree(drafts, ignore_errors=True)
-        while self.sources.found:
-            self.say(f"Found {self.sources.found.pop(0)}")
         if outcome:
             self.say(f"{part}: {outcome}")
 
-    def _convert(self, draft: Path) -> str:
-        assignment = draft.name
-        if (self.course.root / "resources" / f"{assignment}.py").is_file():
-            converter = resource(assignment)
-            if not hasattr(converter, "prepare"):
-                raise MissingSource(f"resources/{assignment}.py has no prepare(), so it has only a sample")
-            converter.prepare(self.sources, draft)
+    def _run(self, assignment: Assignment, function: Callable[..., Outcome], draft: Path) -> None:
+        """Call the course's own code, in the assignment's environment."""
+        arguments = self.course.root, draft.name, draft.absolute(), self.sources.folder, self.sources.download
+        found, error = call_in(environment_for(assignment).executable, function, *arguments)
+        for line in found:
+            if line not in self.sources.found:
+                self.sources.found.append(line)
+                self.say(f"Found {line}")
+        if error:
+            raise error
+
+    def _convert(self, assignment: Assignment, draft: Path) -> str:
+        if (self.course.root / "resources" / f"{assignment.name}.py").is_file():
+            self._run(assignment, convert, draft)
         share = seal(draft)
-        before = self.manifest.assignments.get(assignment, share)
+        before = self.manifest.assignments.get(assignment.name, share)
         # The manifest goes first: if we are stopped here, its stamp will not match, and digests are retaken.
-        self.manifest.assignments = dict(sorted({**self.manifest.assignments, assignment: share}.items()))
+        self.manifest.assignments = dict(
+            sorted({**self.manifest.assignments, assignment.name: share}.items())
+        )
         write_manifest(self.out, self.manifest)
         self._move_in(draft)
         if before.digest != share.digest:
             return "ready; its public data has changed, so skeletons made from the old data no longer match"
         return "ready"
 
-    def _copy_nltk_data(self, draft: Path) -> str:
-        self.sources.write_nltk_data(draft)
+    def _supply_folder(self, assignment: Assignment, draft: Path) -> str:
+        self._run(assignment, supply_folder, draft)
         if not any(draft.iterdir()):
             return ""
         self._move_in(draft)

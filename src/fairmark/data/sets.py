@@ -3,7 +3,6 @@
 import hashlib
 import os
 import shutil
-import subprocess
 import sys
 import tempfile
 from contextlib import suppress
@@ -54,20 +53,21 @@ def _key(assignment: Assignment, seed: int) -> str:
 
 def _generate(assignment: Assignment, seed: int, entry: Path) -> None:
     """Make the sample beside its place and move it in, so that nobody sees half of one."""
+    from ..course.venvs import environment_for
+    from ..runtime.call import call_in
+    from .resources import write_sample
+
     with tempfile.TemporaryDirectory(dir=entry.parent, prefix="draft-") as scratch:
         draft = Path(scratch, "sample")
         share = draft / assignment.name
         share.mkdir(parents=True)
         generator = assignment.course.root / "resources" / f"{assignment.name}.py"
         if generator.is_file():
-            # In a process of its own, the generator's imports and memory stay out of the marker.
-            # The seed goes by pipe, since anyone can read a command line.
-            command = [sys.executable, "-P", "-m", "fairmark.data.resources"]
-            command += [str(assignment.course.root), assignment.name, str(share)]
-            run = subprocess.run(command, input=str(seed), capture_output=True, text=True, errors="replace")
-            if run.returncode:
-                reason = run.stderr.strip().rpartition("\n")[2] or f"exit status {run.returncode}"
-                raise UserError(f"{generator} could not make the sample: {reason}")
+            python = environment_for(assignment).executable
+            try:
+                call_in(python, write_sample, assignment.course.root, assignment.name, share, seed)
+            except UserError as error:
+                raise UserError(f"{generator} could not make the sample: {error}") from None
         write_manifest(draft, Manifest(name=SAMPLE, real=False, assignments={share.name: seal(share)}))
         shutil.rmtree(entry, ignore_errors=True)  # the remains of one that lost its manifest
         draft.rename(entry)

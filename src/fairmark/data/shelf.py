@@ -18,9 +18,10 @@ from typing import IO, Any
 
 from platformdirs import user_cache_path
 
+from ..files import files_in
 from ..runtime.errors import UserError
 from . import MissingSource
-from .manifest import MANIFEST, files_in
+from .manifest import MANIFEST
 
 ARCHIVE = r"(\.zip|\.tgz|\.tar(\.gz|\.xz|\.bz2)?)"  # patterns for the endings that `members` reads
 COMPRESSED = r"(\.gz|\.xz|\.bz2)"
@@ -46,7 +47,7 @@ class Shelf:
         self.folder = None if folder is None else Path(folder)
         self.download = download or folder is None
         self.found: list[str] = []  # a line for each source that was read, for the user
-        self._failures: dict[Download, str] = {}  # so that each assignment does not try a download again
+        self._failures: dict[Download, str] = {}  # so that a download is tried once
 
     def look_for(self, pattern: str) -> list[Path]:
         """What has a name that matches, in any letter case: nearest first, and files before folders."""
@@ -70,18 +71,22 @@ class Shelf:
         if download is None or not self.download:
             where = f"{self.folder} has no {what}" if self.folder else f"--from must supply {what}"
             raise MissingSource(where + ("; add it, or pass --download" if download else ""))
-        name = download.url.rpartition("/")[2]
+        try:
+            return self.retrieve(download)
+        except UserError as error:
+            name = download.url.rpartition("/")[2]
+            raise UserError(f"{error}; get {name} another way and pass its folder as --from") from None
+
+    def retrieve(self, download: Download) -> Path:
+        """The file, from the user's cache or else from its address."""
         if download not in self._failures:
             try:
-                return _retrieve(download, name)
+                return _retrieve(download, download.url.rpartition("/")[2])
             except OSError as error:
                 self._failures[download] = f"could not download {download.url} ({error.strerror or error})"
             except ValueError:
                 self._failures[download] = f"{download.url} does not match its checksum, so it was discarded"
-        raise UserError(f"{self._failures[download]}; get {name} another way and pass its folder as --from")
-
-    def write_nltk_data(self, out: Path) -> None:
-        """Fill `out` with the NLTK packages that students' code loads, if the course has any."""
+        raise UserError(self._failures[download])
 
 
 def _retrieve(download: Download, name: str) -> Path:

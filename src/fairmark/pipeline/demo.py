@@ -9,7 +9,7 @@ import msgspec
 from ..authoring.variants import Edit, apply_edits
 from ..course.layout import Assignment, Course
 from ..course.sources import flat_sources
-from ..gradebook.store import write_atomically
+from ..files import write_atomically
 from ..runtime.errors import UserError
 from ..runtime.rubric import Table
 
@@ -21,6 +21,7 @@ class Sample(Table):
     solved: bool = True
     blank: list[str] = []
     edits: list[Edit] = []
+    cpu_share: float = 1  # of the rubric's CPU limits, so that nobody has to watch a loop run them out
 
 
 class Demo(Table):
@@ -32,13 +33,17 @@ def demo_assignment() -> Assignment:
     return course.assignment(min(course.root.glob("graders/*/demo.toml")).parent.name)
 
 
+def sample_students(assignment: Assignment) -> list[Sample]:
+    table = tomllib.loads((assignment.grader / "demo.toml").read_text(encoding="utf-8"))
+    return msgspec.convert(table, Demo).students
+
+
 def write_class(assignment: Assignment, out: Path) -> Path:
     """Make `out`/submissions. The demo uses no folder but an empty one or its own."""
     if out.exists() and not (out / SIGN).exists() and any(out.iterdir()):
         raise UserError(f"{out} holds other files; give the demo a new folder with --out")
     write_atomically(out / SIGN, b"")
-    table = tomllib.loads((assignment.grader / "demo.toml").read_text(encoding="utf-8"))
-    for sample in msgspec.convert(table, Demo).students:
+    for sample in sample_students(assignment):
         folder = out / "submissions" / sample.name
         if folder.exists():  # someone may be trying edits of their own
             continue

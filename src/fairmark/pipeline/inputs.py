@@ -1,30 +1,31 @@
 """Digests of what marks depend on, by which a regrade knows what it can keep."""
 
 import os
-import sys
-from pathlib import Path
 
 import msgspec
 
 from ..course.dependencies import dependencies
+from ..course.environment import Environment
 from ..course.layout import Assignment
+from ..data.folders import folders_for
 from ..gradebook.records import Inputs
 from ..gradebook.store import digest
-from ..pool.node import fingerprint
+from ..pool.versions import fingerprint
 from ..runtime.dataset import DataSet
 from ..runtime.rubric import Late, Rubric
-from ..runtime.sandbox.launcher import library_data
 
 NOT_CHECKS = {"demo.toml", "rubric.toml"}
 
 
-def shared_inputs(assignment: Assignment, rubric: Rubric, data: DataSet, isolation: str) -> Inputs:
+def shared_inputs(
+    assignment: Assignment, environment: Environment, rubric: Rubric, data: DataSet, isolation: str
+) -> Inputs:
     """All but the submission. The late policy and the manual items are applied afresh on every run."""
     automatic = msgspec.structs.replace(rubric, title="", report="", manual=[], late=Late())
     return Inputs(
         checks=digest([automatic, _course_files(assignment)]),
         data=digest([data.name, data.digest, data.hidden_digest]),
-        versions=digest(fingerprint(assignment.course)),
+        versions=digest(fingerprint(assignment, environment)),
         isolation=isolation,
     )
 
@@ -34,13 +35,8 @@ def _course_files(assignment: Assignment) -> dict[str, str]:
     return {ascii(name): digest(path.read_bytes()) for name, path in files if path.name not in NOT_CHECKS}
 
 
-def machine_digest(data: DataSet) -> str:
-    """Changes when a library, or a package of NLTK or Stanza data, is installed."""
-    found = library_data(data)
-    libraries = [path for entry in sys.path if entry for path in Path(entry).glob("*.dist-info")]
-    packages = [
-        path
-        for folder in found["NLTK_DATA"] + found["STANZA_RESOURCES_DIR"]
-        for path in Path(folder).glob("*/*")
-    ]
-    return digest(sorted({os.fsencode(path.name) for path in libraries + packages}))
+def machine_digest(environment: Environment, rubric: Rubric, data: DataSet) -> str:
+    """Changes when a library is installed, or something is added to one of the rubric's data folders."""
+    folders = [folder for copies in folders_for(rubric, data).values() for folder in copies]
+    parts = {os.fsencode(path.name) for folder in folders for path in folder.glob("*/*")}
+    return digest([sorted(environment.installed.items()), sorted(parts)])

@@ -15,6 +15,7 @@ from ..runtime.errors import UserError
 from ..runtime.job import Job
 from ..runtime.result import Result
 from ..runtime.rubric import Task, load_rubric
+from .environment import class_environment, record_environment
 from .settings import SHEETS, Request, check_folders, settle
 
 if TYPE_CHECKING:
@@ -44,6 +45,8 @@ class _Run:
     def __init__(self, request: Request, resources: contextlib.ExitStack) -> None:
         self.request, self.out, self.resources = request, request.out, resources
         self.assignment, self.settings, self.notes = settle(request)
+        forget = "environment" in request.forget
+        self.environment = class_environment(self.assignment, self.out, request.environment, forget)
         folder = self.settings.options.get("data")
         self.data = open_data(self.assignment, Path(folder) if folder else None, self.settings.seed)
         if request.accept_data:
@@ -58,10 +61,14 @@ class _Run:
         if request.scheduler is not None:
             from ..pool.cluster import ClusterPool
 
-            return self.resources.enter_context(ClusterPool(request.scheduler, *terms, request.isolation))
+            return self.resources.enter_context(
+                ClusterPool(request.scheduler, *terms, request.isolation, self.environment)
+            )
         sheets = [Path(path) for name, path in self.settings.options.items() if name in SHEETS]
         secrets = [request.submissions.resolve(), self.out.resolve(), *sheets]
-        return self.resources.enter_context(LocalPool(*terms, request.jobs, request.isolation, secrets))
+        return self.resources.enter_context(
+            LocalPool(*terms, request.jobs, request.isolation, secrets, self.environment)
+        )
 
     def finish(self, track: Track) -> Summary:
         if self.earlier is None:
@@ -72,14 +79,22 @@ class _Run:
         from .publish import Publisher
 
         register = self._register()
-        machine = machine_digest(self.data)
+        machine = machine_digest(self.environment, self.rubric, self.data)
         stale = self._stale(register, machine)
         keeper, publisher = Bookkeeper(self.out, register), Publisher(self.out)
         if stale:
             if isinstance(self.pool, LocalPool):
                 self.pool.prepare_for(len(stale))
             tasks = tuple(task.id for task in self.tasks) if register.partial else ()
-            jobs = (Job(student=student, files=code_of(self.out, student), tasks=tasks) for student in stale)
+            jobs = (
+                Job(
+                    student=student,
+                    files=code_of(self.out, student),
+                    tasks=tasks,
+                    cpu_share=self.request.cpu_shares.get(student, 1),
+                )
+                for student in stale
+            )
             cover = keeper.cover()
             with contextlib.closing(self.pool.mark(jobs)) as results:  # type: ignore[type-var]
                 for result in track(results, len(stale)):
@@ -101,7 +116,7 @@ class _Run:
         from .inputs import shared_inputs
 
         rubric, earlier = self.rubric, self.earlier
-        shared = shared_inputs(self.assignment, rubric, self.data, self.request.isolation)
+        shared = shared_inputs(self.assignment, self.environment, rubric, self.data, self.request.isolation)
         with open_download(self.request.submissions, rubric) as download:
             seating = ClassListBuilder(download, rubric, self.data, self.settings, shared)
             known = {*earlier.former, *(seat.student for seat in earlier.seats)} if earlier else set()
@@ -123,6 +138,7 @@ class _Run:
                 raise UserError(f"--again: the class has no student {min(unknown)!r}")
             Bookkeeper(self.out, register)
             remember(self.out, self.settings)
+            self.notes += record_environment(self.assignment, self.environment, self.out)
             seating.file(self.out, earlier)
         remember(self.out, register)
         if not register.partial:

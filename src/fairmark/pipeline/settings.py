@@ -27,6 +27,8 @@ class Request:
     jobs: int | None = None
     scheduler: str | None = None
     isolation: str = "sandbox"
+    environment: Path | None = None  # the environment.txt of an earlier marking
+    cpu_shares: dict[str, float] = field(default_factory=dict)  # the demo scales a student's CPU limits
 
 
 def check_folders(request: Request) -> None:
@@ -47,8 +49,8 @@ def check_folders(request: Request) -> None:
 def settle(request: Request) -> tuple[Assignment, Settings, list[str]]:
     """The settings for this run, and a note of what it takes over from earlier ones."""
     out, earlier = request.out, recall(request.out, Settings)
-    if unknown := set(request.forget) - set(KEPT):
-        raise UserError(f"--forget takes {', '.join(KEPT)}, and not {min(unknown)!r}")
+    if unknown := set(request.forget) - {*KEPT, "environment"}:
+        raise UserError(f"--forget takes {', '.join(KEPT)} or environment, and not {min(unknown)!r}")
     if earlier and earlier.assignment != request.assignment:
         raise UserError(f"{out} holds the marks of {earlier.assignment}; choose another folder for --out")
     given = {

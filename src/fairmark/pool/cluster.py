@@ -19,16 +19,19 @@ from typing import Any, Self
 
 import msgspec
 
+from ..course.environment import Environment
 from ..course.layout import Assignment
+from ..course.requirements import requirements_of
+from ..course.venvs import environment_for
 from ..data.bundle import add_bundle
 from ..runtime.dataset import DataSet
 from ..runtime.errors import UserError
 from ..runtime.job import Job
 from ..runtime.result import Result
 from ..runtime.rubric import load_rubric
-from ..runtime.sandbox.launcher import library_data
 from . import node
 from .local import lost
+from .versions import fingerprint
 
 CONNECT_SECONDS = 10
 ROLL_CALL_SECONDS = 0.5
@@ -44,8 +47,15 @@ class _Ticket:
 
 class ClusterPool:
     def __init__(
-        self, address: str, assignment: Assignment, data: DataSet, seed: int, isolation: str = "sandbox"
+        self,
+        address: str,
+        assignment: Assignment,
+        data: DataSet,
+        seed: int,
+        isolation: str = "sandbox",
+        environment: Environment | None = None,
     ) -> None:
+        environment = environment or environment_for(assignment)
         self.address = address
         self.rubric = load_rubric(assignment.rubric_file, data.real)
         course = assignment.course
@@ -54,7 +64,8 @@ class ClusterPool:
             assignment=assignment.name,
             seed=seed,
             isolation=isolation,
-            versions=node.fingerprint(course),
+            environment=environment.record(requirements_of(assignment)),
+            versions=fingerprint(assignment, environment),
             course=str(course.root),
         )
         self.slots: dict[str, int] = {}  # of each worker that is ready
@@ -216,7 +227,7 @@ def _pack(assignment: Assignment, data: DataSet) -> bytes:
     with zipfile.ZipFile(
         packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False
     ) as archive:
-        add_bundle(archive, assignment, data, library_data(data)["NLTK_DATA"])
+        add_bundle(archive, assignment, data)
     return packed.getvalue()
 
 

@@ -10,7 +10,9 @@ from typing import Any, Self
 
 import msgspec
 
+from ..course.environment import Environment
 from ..course.layout import Assignment
+from ..course.venvs import environment_for
 from ..runtime.dataset import DataSet
 from ..runtime.errors import UserError
 from ..runtime.job import Job, Listing
@@ -44,14 +46,16 @@ class LocalPool:
         jobs: int | None = None,
         isolation: str = "sandbox",
         secrets: Iterable[Path] = (),
+        environment: Environment | None = None,
     ) -> None:
         if sys.platform == "win32":
             raise UserError("marking a class needs Linux or macOS; on Windows, use WSL 2")
         if lacking := isolation_problem(isolation):
             raise UserError(lacking)
-        self.suite = build_suite(assignment, data, seed, isolation, secrets)
+        self.environment = environment or environment_for(assignment)
+        self.suite = build_suite(assignment, self.environment, data, seed, isolation, secrets)
         self.rubric = self.suite.rubric
-        self.versions = versions(assignment.course)
+        self.versions = versions(assignment, self.environment)
         self.jobs = jobs or default_jobs(self.rubric.limits)
         self.idle: list[Connection] = []
         self.templates: list[Template] = []

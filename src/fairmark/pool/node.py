@@ -1,7 +1,6 @@
 """What runs on a cluster's workers. Each keeps a `LocalPool` for each client's run."""
 
 import contextlib
-import hashlib
 import io
 import tempfile
 import threading
@@ -10,17 +9,18 @@ from pathlib import Path
 
 import msgspec
 
-from ..course.layout import PACKAGE, Course
+from ..course.environment import Environment, EnvironmentRecord
+from ..course.layout import Assignment
+from ..course.venvs import environment_for
 from ..data.bundle import open_bundle
 from ..runtime.errors import UserError
 from ..runtime.job import Job
 from ..runtime.result import Result
 from ..runtime.sandbox.isolation import isolation_problem
 from .local import LocalPool
-from .versions import versions
+from .versions import fingerprint
 
 IDLE_SECONDS = 300  # then a run is dropped, as its client may have been killed; a live one enlists us again
-MARKING_CODE = ("course", "pool", "runtime")
 
 
 class Terms(msgspec.Struct, frozen=True):
@@ -30,6 +30,7 @@ class Terms(msgspec.Struct, frozen=True):
     assignment: str
     seed: int
     isolation: str
+    environment: EnvironmentRecord
     versions: dict[str, str]
     course: str  # where the client keeps it, for messages
 
@@ -43,23 +44,23 @@ class Refusal(Exception):
     """This worker's marks might differ from the client's own."""
 
 
-def fingerprint(course: Course) -> dict[str, str]:
-    """Two checkouts of fairmark can differ under one version number, so its code is compared too."""
-    code = hashlib.sha256()
-    for path in sorted(path for folder in MARKING_CODE for path in (PACKAGE / folder).rglob("*.py")):
-        code.update(path.read_text(encoding="utf-8").encode())
-    return versions(course) | {"fairmark's code": code.hexdigest()[:8]}
-
-
-def _accept(terms: Terms, course: Course) -> None:
-    ours = fingerprint(course)
+def _accept(terms: Terms, assignment: Assignment) -> Environment:
+    """The client's environment, made again here."""
+    if problem := isolation_problem(terms.isolation):
+        raise Refusal(problem)
+    try:
+        environment = environment_for(assignment, terms.environment)
+    except UserError as error:
+        raise Refusal(str(error)) from None
+    ours = fingerprint(assignment, environment)
     differences = [
         f"{name} is {ours.get(name, 'absent')} there and {version} here"
         for name, version in terms.versions.items()
         if ours.get(name) != version
     ]
-    if reason := "; ".join(differences) or isolation_problem(terms.isolation):
-        raise Refusal(reason)
+    if differences:
+        raise Refusal("; ".join(differences))
+    return environment
 
 
 class _WorkerRun:
@@ -70,10 +71,10 @@ class _WorkerRun:
             self.folder = Path(stack.enter_context(tempfile.TemporaryDirectory(dir=scratch))).resolve()
             zipfile.ZipFile(io.BytesIO(bundle)).extractall(self.folder)
             assignment, data = open_bundle(self.folder, terms.assignment)
-            _accept(terms, assignment.course)
+            environment = _accept(terms, assignment)
             try:
                 self.pool = stack.enter_context(
-                    LocalPool(assignment, data, terms.seed, isolation=terms.isolation, secrets=[self.folder])
+                    LocalPool(assignment, data, terms.seed, None, terms.isolation, [self.folder], environment)
                 )
                 self.blank = self.pool.blank("")
                 for template in self.pool.templates:  # now, and not in several of Dask's threads at once

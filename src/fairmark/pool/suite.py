@@ -7,26 +7,41 @@ from pathlib import Path
 from platformdirs import user_cache_path, user_state_path
 
 from ..course.definitions import check_definitions
+from ..course.environment import Environment
 from ..course.layout import Assignment, Course
 from ..course.sources import flat_sources
+from ..data.folders import folders_for, models_for
+from ..runtime.data_folders import variables_for
 from ..runtime.dataset import DataSet
 from ..runtime.rubric import load_rubric
-from ..runtime.sandbox.launcher import WorkerSetup, library_data
+from ..runtime.sandbox.launcher import WorkerSetup
 from ..runtime.suite import CheckSuite, data_files_in
 
 
 def build_suite(
-    assignment: Assignment, data: DataSet, seed: int, isolation: str, secrets: Iterable[Path] = ()
+    assignment: Assignment,
+    environment: Environment,
+    data: DataSet,
+    seed: int,
+    isolation: str,
+    secrets: Iterable[Path] = (),
 ) -> CheckSuite:
     """`secrets` are further paths that workers must not read."""
     check_definitions(assignment)
     rubric = load_rubric(assignment.rubric_file, data.real)
     blank = flat_sources(assignment, solved=False)
-    folders = library_data(data)
+    folders = folders_for(rubric, data)
+    if rubric.models:
+        folders["HF_HUB_CACHE"] = [models_for(rubric, environment)]
+    variables = variables_for(folders)
     workers = WorkerSetup(
+        python=environment.executable,
         isolation=isolation,
-        variables={name: os.pathsep.join(paths) for name, paths in folders.items() if paths},
-        readable=[str(data.public), *(path for paths in folders.values() for path in paths)],
+        variables=variables | {"HF_HUB_OFFLINE": "1"},
+        readable=[
+            str(data.public),
+            *(path for paths in variables.values() for path in paths.split(os.pathsep)),
+        ],
         secrets=[os.path.abspath(path) for path in (*_secrets_of(assignment, data), *secrets)],
     )
     return CheckSuite(
@@ -48,5 +63,5 @@ def _secrets_of(assignment: Assignment, data: DataSet) -> list[Path]:
     parts = [
         root / name for root in roots for name in ("assignments", "graders", "resources", "tests", ".git")
     ]
-    stores = [user_cache_path("fairmark"), user_state_path("fairmark"), data.hidden.parents[1]]
+    stores = [user_cache_path("fairmark"), user_state_path("fairmark"), data.root]
     return [*roots, *parts, *stores, data.hidden, Path.home()]

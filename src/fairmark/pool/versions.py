@@ -1,27 +1,27 @@
-"""The versions of Python and of the libraries that marks depend on."""
+"""The versions of Python, of fairmark and of the libraries that marks depend on."""
 
-import platform
-import re
-from functools import cache
+import hashlib
 
-from ..course.layout import Course
+from ..course.environment import Environment
+from ..course.layout import PACKAGE, Assignment
+from ..course.requirements import RUNTIME_LIBRARIES, requirements_of
 
-
-def pins(course: Course | None = None) -> dict[str, str]:
-    """The libraries that marks depend on, each with its pinned version or ""."""
-    text = (course or Course.bundled()).requirements.read_text("utf-8-sig").partition("# Instructors only")[0]
-    return dict(re.findall(r"(?m)^(\w[\w.-]*)(?:\[.*?\])?(?: *== *([\w.]+))?", text))
+MARKING_CODE = ("course", "pool", "runtime")
 
 
-@cache
-def versions(course: Course | None = None) -> dict[str, str]:
-    """Of Python, fairmark and the pinned libraries, as installed. `2.1+cpu` counts as `2.1`."""
-    from importlib import metadata
+def versions(assignment: Assignment, environment: Environment) -> dict[str, str]:
+    """As each result records them."""
+    names = sorted({*requirements_of(assignment).names, *RUNTIME_LIBRARIES} & environment.installed.keys())
+    return {
+        "python": environment.python,
+        "fairmark": Environment.running().installed.get("fairmark", "absent"),
+        **{name: environment.installed[name] for name in names},
+    }
 
-    found = {"python": platform.python_version()}
-    for name in ["fairmark", *pins(course)]:
-        try:
-            found[name] = metadata.version(name).partition("+")[0]
-        except metadata.PackageNotFoundError:
-            found[name] = "absent"
-    return found
+
+def fingerprint(assignment: Assignment, environment: Environment) -> dict[str, str]:
+    """Two checkouts of fairmark can differ under one version number, so its code is compared too."""
+    code = hashlib.sha256()
+    for path in sorted(path for folder in MARKING_CODE for path in (PACKAGE / folder).rglob("*.py")):
+        code.update(path.read_text(encoding="utf-8").encode())
+    return versions(assignment, environment) | {"fairmark's code": code.hexdigest()[:8]}

@@ -14,4 +14,4 @@ class DataSet:
     real: bool
     public: Path  # goes to the top of the skeleton, and of the worker's folder
     hidden: Path  # only the judge reads it
-    nltk_data: Path | None = None
+    root: Path  # the whole data set, which may also supply the rubric's data folders

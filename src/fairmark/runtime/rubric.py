@@ -57,6 +57,24 @@ class CheckRule(Table):
     cpu_seconds: Positive | None = None
 
 
+class DataDownload(Table):
+    """A file or an archive whose contents go to `path` in a data folder."""
+
+    path: Annotated[str, msgspec.Meta(pattern=r"^\w[\w.-]*(/\w[\w.-]*)*$")]
+    url: str
+    sha256: str
+
+
+class DataFolder(Table):
+    """A folder in which a library looks for its data, and which students' code may read."""
+
+    name: Annotated[str, msgspec.Meta(pattern=r"^\w+$")]
+    variable: str  # the environment variable that tells the library where it is
+    search_path: bool = False  # whether the variable takes several folders
+    paths: list[str] = []  # where the library keeps it by default; `~` and `*` are expanded
+    downloads: list[DataDownload] = []
+
+
 class Rubric(Table):
     title: str
     tasks: list[Task]
@@ -66,6 +84,10 @@ class Rubric(Table):
     solution_only: list[str] = []
     extras: list[str] = []
     report: str = ""
+    requires: list[str] | None = None
+    python: str = ""
+    data_folders: list[DataFolder] = []
+    models: list[str] = []
     preload: list[str] = []
     warm_up: str = ""
     manual: list[ManualItem] = []

@@ -3,10 +3,12 @@
 import hashlib
 import importlib
 import json
+import os
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from .data_folders import cache_home, locate, variables_for
 from .dataset import DataSet
 from .job import Check
 from .rubric import Rubric, load_rubric
@@ -37,11 +39,13 @@ class CheckSuite:
         plan = json.loads((checks / SKELETON_PLAN).read_bytes())
         top = checks.parent
         rubric = load_rubric(checks / "rubric.toml", plan["real"])
-        data = DataSet(plan["data"], plan["data_digest"], "", plan["real"], top, checks / "none")
+        data = DataSet(plan["data"], plan["data_digest"], "", plan["real"], top, checks / "none", top)
         provided = {name: (top / name).read_bytes() for name in rubric.provided if (top / name).is_file()}
         blanks = {name: (checks / "blank" / f"{name}.txt").read_bytes() for name in rubric.files}
         files = data_files_in(top, plan["data_files"])
-        workers = WorkerSetup(isolation="none")
+        folders = {each.variable: locate(each, top / each.name) for each in rubric.data_folders}
+        variables = variables_for(folders) | (_model_variables() if rubric.models else {})
+        workers = WorkerSetup(isolation="none", variables=variables)
         return CheckSuite(
             plan["assignment"], checks, rubric, data, 0, workers, provided, blanks, files, plan["marks"]
         )
@@ -69,6 +73,12 @@ class CheckSuite:
                 module = importlib.import_module(f"graders.{self.name}.expected")
                 self._expected[name] = codec.dumps(getattr(module, name)(self.data))
         return codec.loads(self._expected[name])
+
+
+def _model_variables() -> dict[str, str]:
+    """On a student's own machine, models come from the student's own cache or network."""
+    network = {n: value for n, value in os.environ.items() if n.upper().startswith(("HF_", "SSL_", "HTTP"))}
+    return {"HF_HOME": str(cache_home() / "huggingface"), **network}
 
 
 def data_files_in(top: Path, names: list[str]) -> dict[str, Path]:

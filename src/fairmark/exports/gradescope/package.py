@@ -3,7 +3,6 @@
 import contextlib
 import os
 import platform
-import re
 import sys
 import tempfile
 import time
@@ -13,15 +12,17 @@ from pathlib import Path
 import msgspec
 import psutil
 
-from ...course.layout import PACKAGE, Assignment, Course
+from ...course.environment import Environment
+from ...course.layout import PACKAGE, Assignment
+from ...course.requirements import Requirements, requirements_of
+from ...course.venvs import environment_for
 from ...data.bundle import add_bundle
 from ...files import files_under
 from ...runtime.dataset import DataSet
 from ...runtime.errors import UserError
 from ...runtime.result import Result
-from ...runtime.sandbox.launcher import library_data
 from .advice import Needs
-from .runner import SETTINGS, TRIAL, AutograderSettings
+from .runner import RECORD, SETTINGS, TRIAL, AutograderSettings
 
 
 def build_autograder(assignment: Assignment, data: DataSet, seed: int, hidden: str, out: Path) -> Needs:
@@ -41,7 +42,7 @@ def build_autograder(assignment: Assignment, data: DataSet, seed: int, hidden: s
 
 
 def write_zip(assignment: Assignment, data: DataSet, settings: AutograderSettings, path: Path) -> None:
-    own = Course.bundled().requirements
+    needs = requirements_of(assignment)
     with zipfile.ZipFile(
         path, "w", zipfile.ZIP_DEFLATED, compresslevel=3, strict_timestamps=False
     ) as archive:
@@ -51,20 +52,24 @@ def write_zip(assignment: Assignment, data: DataSet, settings: AutograderSetting
             archive.writestr(script, Path(__file__).with_name(name).read_text())
         archive.writestr(SETTINGS, msgspec.json.encode(settings))
         archive.writestr("python-version", ".".join(platform.python_version_tuple()[:2]))
-        archive.writestr("requirements.txt", _requirements(own, assignment.course.requirements))
+        archive.writestr("requirements.txt", needs.as_text())
+        archive.writestr(RECORD, environment_for(assignment).record(needs).as_text())
+        archive.writestr("fairmark-requirements.txt", _own_requirements())
         for name, file in files_under(PACKAGE, "fairmark/").items():
             if not name.startswith("fairmark/bundled/"):
                 archive.write(file, name)
-        archive.write(own, "fairmark/bundled/requirements.txt")
-        add_bundle(archive, assignment, data, library_data(data)["NLTK_DATA"])
+        archive.writestr(
+            "fairmark/bundled/requirements.txt", ""
+        )  # so that its bundled course is an empty one
+        add_bundle(archive, assignment, data)
 
 
-def _requirements(own: Path, courses: Path) -> str:
-    """fairmark's own, with the course's pins in place of ours where both name a library."""
-    lines = [line.strip() for path in (own, courses) for line in path.read_text("utf-8-sig").splitlines()]
-    wanted = [line for line in lines if line and not line.startswith("#")]
-    by_name = {re.split(r"(?<=\w)[\s<=>!~;\[]", line)[0].lower().replace("_", "-"): line for line in wanted}
-    return "".join(f"{line}\n" for line in by_name.values())
+def _own_requirements() -> str:
+    """The libraries of fairmark itself, at the versions that are installed here."""
+    running = Environment.running()
+    lines = [line for line in running.distribution("fairmark").requires or [] if "extra ==" not in line]
+    own = Requirements().adding(lines)
+    return running.record(own).applied_to(own).as_text()
 
 
 def _is_autograder(path: Path) -> bool:

@@ -15,7 +15,10 @@ from typing import Any
 
 import msgspec
 
+from ...course.environment import EnvironmentRecord
+from ...course.layout import Assignment
 from ...course.sources import flat_sources
+from ...course.venvs import environment_for
 from ...data.bundle import open_bundle
 from ...files import write_atomically
 from ...intake import Submission, load_submission
@@ -30,6 +33,7 @@ from ...runtime.text import printable
 from . import report
 
 SETTINGS = "autograder.json"
+RECORD = "environment.txt"
 TRIAL = "trial.json"
 
 
@@ -50,9 +54,12 @@ class Autograder:
         self.assignment, self.data = open_bundle(root / "source", self.settings.assignment)
 
     def mark(self, files: dict[str, bytes], isolation: str) -> Result:
-        with _within_reach(self.data, isolation) as data:
+        environment = environment_for(self.assignment, EnvironmentRecord.read(self.root / "source" / RECORD))
+        with _within_reach(self.assignment, self.data, isolation) as data:
             options: dict[str, Any] = {"jobs": 1, "isolation": isolation, "secrets": [self.root]}
-            with LocalPool(self.assignment, data, self.settings.seed, **options) as pool:
+            with LocalPool(
+                self.assignment, data, self.settings.seed, environment=environment, **options
+            ) as pool:
                 [result] = pool.mark([Job(student="submission", files=files)])
         return result
 
@@ -62,17 +69,20 @@ def _isolation(without_landlock: str) -> str:
 
 
 @contextmanager
-def _within_reach(data: DataSet, isolation: str) -> Iterator[DataSet]:
+def _within_reach(assignment: Assignment, data: DataSet, isolation: str) -> Iterator[DataSet]:
     """Another user cannot pass the locked door, so it gets a copy of what students may read."""
     if isolation != "user":
         yield data
         return
     with tempfile.TemporaryDirectory() as scratch:
         public = Path(shutil.copytree(data.public, Path(scratch, "public")))
-        nltk_data = data.nltk_data and Path(shutil.copytree(data.nltk_data, Path(scratch, "nltk_data")))
+        root = Path(scratch, "data-folders")
+        for folder in assignment.rubric.data_folders:
+            if (data.root / folder.name).is_dir():
+                shutil.copytree(data.root / folder.name, root / folder.name)
         for path in (Path(scratch), *Path(scratch).rglob("*")):
             path.chmod(0o755 if path.is_dir() else 0o644)
-        yield dataclasses.replace(data, public=public, nltk_data=nltk_data)
+        yield dataclasses.replace(data, public=public, root=root)
 
 
 def mark_submission(root: Path) -> bool:

@@ -10,26 +10,21 @@ home=/opt/fairmark
 apt-get update
 apt-get install -y --no-install-recommends ca-certificates libseccomp2 python3 python3-venv
 
-python=python3
-if ! python3 -c 'import sys; sys.exit(not (3, 11) <= sys.version_info[:2] <= (3, 13))'; then
-    python3 -m venv $home/uv
-    $home/uv/bin/pip install uv
-    export UV_PYTHON_INSTALL_DIR=$home/python  # by default it is in root's home, out of a student's reach
-    $home/uv/bin/uv venv --no-project --python "$(cat $source/python-version)" $home/uv/found
-    python=$(readlink -f $home/uv/found/bin/python)
-fi
-"$python" -m venv $home/venv
-
-# The default build of torch brings gigabytes of GPU libraries, and takes more memory to import.
-if torch=$(grep -m1 '^torch==' $source/requirements.txt); then
-    $home/venv/bin/pip install --no-deps --index-url "${TORCH_INDEX_URL:-https://download.pytorch.org/whl/cpu}" "$torch"
-fi
-$home/venv/bin/pip install -r $source/requirements.txt
+# uv finds or downloads the Python that fairmark needs. By default it would put one in root's home, out of a
+# student's reach.
+python3 -m venv $home/uv
+$home/uv/bin/pip install uv
+export UV_PYTHON_INSTALL_DIR=$home/python UV_SYSTEM_CERTS=1 UV_NO_CACHE=1
+$home/uv/bin/uv venv --no-project --python "$(cat $source/python-version)" $home/venv
+$home/uv/bin/uv pip install --python $home/venv --compile-bytecode -r $source/fairmark-requirements.txt
 
 libraries=$($home/venv/bin/python -c 'import sysconfig; print(sysconfig.get_path("purelib"))')
 cp -R $source/fairmark "$libraries/"
 chmod -R a+rX "$libraries/fairmark"
 $home/venv/bin/python -m compileall -q "$libraries/fairmark"
 
-# Mark the reference, so that a broken image fails here and not on a student.
+# Marking the reference makes the assignment's environment, and a broken image fails here and not on a student.
+# The default build of torch would bring gigabytes of GPU libraries. `pypi` takes that build all the same.
+export UV_TORCH_BACKEND=${UV_TORCH_BACKEND:-cpu}
+[ "$UV_TORCH_BACKEND" != pypi ] || unset UV_TORCH_BACKEND
 bash $source/run_autograder --trial

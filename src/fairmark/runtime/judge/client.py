@@ -11,12 +11,11 @@ import subprocess
 from functools import cached_property
 from typing import IO, Any
 
+from ..call import PROTOCOL
 from ..errors import UserError
 from ..job import Listing
 from ..sandbox.launcher import start_python, trusted_variables
 from ..suite import CheckSuite
-
-PROTOCOL = 5  # the two ends may be different versions of Python
 
 
 class Connection:

@@ -6,14 +6,12 @@ import socket
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
-from ..dataset import DataSet
 from ..errors import UserError
 from ..rubric import Rubric, line_of
 
@@ -37,22 +35,6 @@ class WorkerSetup:
 
 def can_fork() -> bool:
     return sys.platform == "linux" and not os.environ.get("FAIRMARK_NO_FORK")
-
-
-def library_data(data: DataSet) -> dict[str, list[str]]:
-    """Where NLTK, Stanza and matplotlib keep what they have downloaded or built, by variable."""
-    home = Path.home()
-    nltk = [data.nltk_data, *os.environ.get("NLTK_DATA", "").split(os.pathsep), home / "nltk_data"]
-    nltk += [Path(sys.prefix, "nltk_data"), "/usr/share/nltk_data", "/usr/local/share/nltk_data"]
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or home / ".cache")
-    stanza = [os.environ.get("STANZA_RESOURCES_DIR"), home / "stanza_resources"]
-    stanza += sorted(cache.glob("stanza/*/resources"), reverse=True)
-
-    def present(paths: Iterable[Any]) -> list[str]:
-        return [os.path.abspath(path) for path in paths if path and os.path.isdir(path)]
-
-    fonts = [str(cache / "fairmark-matplotlib")]
-    return {"NLTK_DATA": present(nltk), "STANZA_RESOURCES_DIR": present(stanza)[:1], "MPLCONFIGDIR": fonts}
 
 
 def start_python(
