@@ -18,6 +18,8 @@ collect_ignore = ["course"]
 COURSE = Path(__file__).parent / "course"
 SEED = 1
 os.environ.setdefault("FAIRMARK_SEED", str(SEED))
+# Tests install libraries from the package index, and download nothing else unless they say so.
+os.environ |= {"FAIRMARK_NO_DATA_DOWNLOADS": "1", "UV_PYTHON_DOWNLOADS": "never"}
 
 
 @pytest.fixture(scope="session")

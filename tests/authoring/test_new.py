@@ -51,13 +51,12 @@ def test_a_copy_renames_its_imports_and_nothing_else(own_tally, edit, tmp_path):
     assert (resources / "mine.py").read_text().splitlines() == list(lines.values())
 
 
-def test_a_copy_adds_its_libraries_and_keeps_the_courses_own(tally, tmp_path):
-    start_assignment(Course(tmp_path), "lab", None)
-    (tmp_path / "requirements.txt").write_text("numpy==2.0\n# Instructors only\nruff\n")
-    start_assignment(Course(tmp_path), "copy", tally)
-    students, _, instructors = (tmp_path / "requirements.txt").read_text().partition("# Instructors only")
-    assert students.count("numpy") == 1 and "numpy==2.0\n" in students and "torch==" in students
-    assert instructors == "\nruff\n"
+def test_a_copy_adds_its_libraries_and_keeps_the_courses_own(own_tally, tmp_path):
+    own_tally.course.requirements.write_text("numpy==2.6.0\ntorch==2.16.0\n")
+    start_assignment(course := Course(tmp_path / "new"), "lab", None)
+    course.requirements.write_text("# Ours\nNumPy==2.0\n")
+    start_assignment(course, "copy", own_tally)
+    assert course.requirements.read_text() == "# Ours\nNumPy==2.0\ntorch==2.16.0\n"
 
 
 @pytest.mark.slow

@@ -10,7 +10,7 @@ import pytest
 from packaging.requirements import Requirement
 
 from fairmark.authoring.release import release
-from fairmark.authoring.scaffold import RUNTIME_LIBRARIES
+from fairmark.course.requirements import RUNTIME_LIBRARIES
 from fairmark.data.sets import open_data
 from fairmark.runtime.code import read_code
 from fairmark.runtime.errors import UserError

@@ -15,9 +15,9 @@ from ..conftest import SEED
 from .conftest import Cluster, wait_for
 
 OTHER_NUMPY = """
-from fairmark.pool.versions import versions
+from fairmark.pool.versions import fingerprint
 from fairmark.pool import node
-node.versions = lambda course: versions(course) | {"numpy": "1.0"}
+node.fingerprint = lambda *given: fingerprint(*given) | {"numpy": "1.0"}
 """
 NO_LANDLOCK = "from fairmark.runtime.sandbox import confinement; confinement.landlock_version = lambda: 0"
 # The worker dies with its second job in hand.
@@ -96,13 +96,16 @@ def test_workers_that_differ_refuse_and_are_passed_over(cluster, tally, jobs):
     assert not list(unconfined.home.rglob("test_unseen.py"))
 
 
-def test_a_library_that_only_the_course_names_is_compared_too(cluster, own_tally, tmp_path, monkeypatch):
+def test_a_worker_that_cannot_install_a_library_refuses(cluster, own_tally, tmp_path, monkeypatch):
     cluster.add_worker()
     (tmp_path / "extra-1.0.dist-info").mkdir()
     (tmp_path / "extra-1.0.dist-info" / "METADATA").write_text("Name: extra\nVersion: 1.0\n")
     monkeypatch.syspath_prepend(tmp_path)
-    (own_tally.course.root / "requirements.txt").write_text("extra==1.0")
-    with connect(cluster, own_tally) as remote, pytest.raises(UserError, match="extra is absent there"):
+    (own_tally.course.root / "requirements.txt").write_text("--no-index\nextra==1.0")
+    with (
+        connect(cluster, own_tally) as remote,
+        pytest.raises(UserError, match="refused.*cannot install.*extra"),
+    ):
         remote.blank("")
 
 

@@ -48,7 +48,7 @@ def make_course(tmp_path):
         root = tmp_path / "course"
         for name in names:
             (root / "graders" / name).mkdir(parents=True, exist_ok=True)
-            (root / "graders" / name / "rubric.toml").touch()
+            (root / "graders" / name / "rubric.toml").write_text('title = "Lab"\ntasks = []\n')
         (root / "resources").mkdir(exist_ok=True)
         for name, text in {"__init__": "", **resources}.items():
             (root / "resources" / f"{name}.py").write_text(textwrap.dedent(text))

@@ -36,8 +36,8 @@ def test_every_bundled_assignment_is_served_and_holds_out_what_students_lack(fai
         public, hidden = (long_fields(folder) for folder in (data.public, data.hidden))
         assert public and bool(hidden) == (name != "document_analysis")  # whose checks draw their own inputs
         assert len(public & hidden) == 0, name
-    assert "the" in (data.nltk_data / "corpora/stopwords/english").read_text().split()
-    assert (data.nltk_data / "tokenizers/punkt_tab/english/abbrev_types.txt").stat().st_size
+    assert "the" in (data.root / "nltk_data/corpora/stopwords/english").read_text().split()
+    assert (data.root / "nltk_data/tokenizers/punkt_tab/english/abbrev_types.txt").stat().st_size
 
 
 def long_fields(folder):

@@ -15,7 +15,15 @@ def build(fairmark, assignment, out, *options):
 
 
 def test_the_command_writes_a_private_zip_and_names_the_settings(fairmark, own_tally, tmp_path):
-    (own_tally.course.root / "requirements.txt").write_text("# Ours\nNumPy >= 2\nextra_library==1.0\n")
+    (own_tally.course.root / "requirements.txt").write_text(
+        "# Ours\nNumPy >= 2\npyyaml\nanother_labs_library==1.0\n"
+    )
+    rubric = own_tally.rubric_file.read_text()
+    own_tally.rubric_file.write_text(f'requires = ["numpy", "PyYAML"]\n{rubric}')
+    (own_tally.course.root / "graders" / "other").mkdir()
+    (own_tally.course.root / "graders" / "other" / "rubric.toml").write_text(rubric)
+    (own_tally.course.root / "assignments" / "other").mkdir()
+    (own_tally.course.root / "assignments" / "other" / "answer.py").touch()
     (own_tally.grader / ".token").touch()
     run = build(fairmark, own_tally, out := tmp_path / "new" / "autograder.zip", "--show-hidden", "visible")
     assert "Autograder points: 10.\nManual items, to add to the outline: 5.\n" in run.stdout, run.stderr
@@ -29,11 +37,8 @@ def test_the_command_writes_a_private_zip_and_names_the_settings(fairmark, own_t
         assert b'"hidden":"visible"' in archive.read("autograder.json")
         requirements = archive.read("requirements.txt").decode().splitlines()
         names = archive.namelist()
-    assert [line for line in requirements if re.match("(?i)numpy|extra", line)] == [
-        "NumPy >= 2",
-        "extra_library==1.0",
-    ]
-    assert not [name for name in names if re.search(r"variants/|\.token|\.pyc", name)]
+    assert requirements == ["NumPy>=2", "pyyaml"]
+    assert not [name for name in names if re.search(r"/other/|variants/|\.token|\.pyc", name)]
     # setup.sh copies this folder to where students' code can read it.
     assert [name for name in names if name.startswith("fairmark/bundled")] == [
         "fairmark/bundled/requirements.txt"

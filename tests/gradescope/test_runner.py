@@ -8,6 +8,7 @@ import os
 import shutil
 import socket
 import subprocess
+import sys
 
 import psutil
 import pytest
@@ -30,13 +31,17 @@ def container(request, root, autograder):
     scratch = ScratchRoot(root / "debian", autograder)
     passed = {
         name: os.environ[name]
-        for name in ("PIP_CERT", "PIP_FIND_LINKS", "TORCH_INDEX_URL")
+        for name in ("PIP_CERT", "SSL_CERT_FILE", "UV_PYTHON_DOWNLOADS")
         if name in os.environ
     }
     for name, path in passed.items():
         if os.path.exists(path):  # this machine's own way to its packages
             passed[name] = f"/srv/{name}"
             (shutil.copytree if os.path.isdir(path) else shutil.copy)(path, scratch.root / "srv" / name)
+    shutil.copytree(
+        sys.base_prefix, scratch.root / sys.base_prefix[1:], symlinks=True
+    )  # uv need not download it
+    passed["PATH"] = f"{sys.base_prefix}/bin:/usr/sbin:/usr/bin:/sbin:/bin"
     built = scratch.set_up("user", passed)
     assert built.returncode == 0, built.stdout + built.stderr
     return scratch

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
+from uv import find_uv_bin
 
 CHECKOUT = Path(__file__).parents[2]
 LITTER = shutil.ignore_patterns(".*", "__pycache__")
@@ -35,12 +36,12 @@ def succeed(*command, cwd):
 
 def wheel(source):
     """By way of the source distribution, so that a file missing from either is noticed."""
-    succeed(sys.executable, "-m", "build", "--no-isolation", cwd=source)
+    succeed(find_uv_bin(), "build", "--no-build-isolation", "--python", sys.executable, cwd=source)
     return ["--no-index", *source.glob("dist/*.whl")]
 
 
 def git_url(source):
-    """pip fetches the build tools for this one."""
+    """uv fetches the build tools for this one."""
     succeed("git", "init", cwd=source)
     succeed("git", "add", ".", cwd=source)
     succeed("git", "-c", "user.name=Test", "-c", "user.email=test@example.org", "commit", "-m.", cwd=source)
@@ -57,8 +58,8 @@ def install(request, tmp_path_factory):
         if path.name != ".git":  # a file, in a linked working tree
             shutil.copy(path, source)
     venv.create(prefix, symlinks=True)
-    pip = [sys.executable, "-m", "pip", "--python", prefix / "bin" / "python"]
-    succeed(*pip, "install", "--no-deps", *request.param(source), cwd=folder)
+    options = ["--python", prefix / "bin" / "python", "--no-deps", "--compile-bytecode"]
+    succeed(find_uv_bin(), "pip", "install", *options, *request.param(source), cwd=folder)
     shutil.rmtree(source)
     site = Path(sysconfig.get_path("purelib", "venv", {"base": prefix}))
     (site / "libraries.pth").write_text(sysconfig.get_path("purelib"))

@@ -2,8 +2,8 @@ import csv
 
 import pytest
 
-from fairmark.authoring.skeleton import files_under
 from fairmark.course.layout import Course
+from fairmark.files import files_under
 from fairmark.runtime.sandbox.isolation import isolation_problem
 
 from .conftest import CHECKOUT
@@ -35,7 +35,9 @@ def hand_in_a_spy(install, name, file, folder):
 
 
 def test_it_adds_one_package_and_nothing_else(install, tmp_path):
-    added = {path.name for path in install.site.iterdir() if path.suffix not in (".pth", ".dist-info")}
+    added = {
+        path.name for path in install.site.iterdir() if path.suffix not in (".pth", ".dist-info", ".lock")
+    }
     assert added == {"fairmark"}
     program = (
         "import fairmark, importlib.util as u; "

@@ -69,11 +69,22 @@ def requirements_of(assignment: Assignment) -> Requirements:
         wanted = {*map(canonicalize_name, rubric.requires), *RUNTIME_LIBRARIES}
         listed.libraries = [each for each in listed.libraries if canonicalize_name(each.name) in wanted]
     try:
-        listed.python = SpecifierSet(re.sub(r"^(?:==)? *(\d+\.\d+)$", r"==\1.*", rubric.python.strip()))
+        listed.python = _python_bound(rubric.python)
     except InvalidSpecifier:
         place = line_of(assignment.rubric_file, "python")
         raise UserError(f'{place}: `python` is a bound such as "<3.14", not {rubric.python!r}') from None
     return listed
+
+
+def _python_bound(text: str) -> SpecifierSet:
+    """A version without a patch number stands for all of its patches: `<=3.14` allows 3.14.8."""
+    clauses = []
+    for clause in text.replace(" ", "").split(","):
+        if whole := re.fullmatch(r"(|==|!=|<=|>)3\.(\d+)", clause):
+            later = f"3.{int(whole[2]) + 1}"
+            clause = {"<=": f"<{later}", ">": f">={later}"}.get(whole[1], f"{whole[1] or '=='}3.{whole[2]}.*")
+        clauses.append(clause)
+    return SpecifierSet(",".join(clauses))
 
 
 def read_requirements(path: Path) -> Requirements:

@@ -138,8 +138,9 @@ def _pythons(name: str, needs: Requirements, record: EnvironmentRecord | None) -
     """Those on this machine; or, if there is none, one that uv downloads."""
     preferred = record.python if record else ""
     if next(pythons_for(needs, preferred), None) is None:
-        newest = (f"3.{minor}" for minor in range(sys.version_info.minor + 1, 12, -1))
-        wanted = next((each for each in newest if needs.allows(f"{each}.99") or needs.allows(each)), None)
+        ours = sys.version_info.minor
+        nearest = (f"3.{minor}" for minor in sorted(range(100), key=lambda minor: abs(minor - ours)))
+        wanted = next((each for each in nearest if needs.allows(f"{each}.99") or needs.allows(each)), None)
         if wanted is None:
             raise UserError(f"{name} asks for Python {needs.python}; fairmark needs {OLDEST_PYTHON} or later")
         if os.environ.get("UV_PYTHON_DOWNLOADS") != "never":
