@@ -5,7 +5,7 @@ import pytest
 
 @pytest.fixture
 def rubric(own_tally):
-    """Adds keys to the top of tally's rubric and tables to its end, and gives the assignment as it is then."""
+    """Adds keys to the top of tally's rubric and tables to its end, and gives the assignment."""
 
     def add(keys="", tables=""):
         own_tally.rubric_file.write_text(f"{keys}\n{own_tally.rubric_file.read_text()}\n{tables}")

@@ -98,7 +98,7 @@ def junit(marked: MarkedFolder, out: Out = None) -> None:
     _export(marked, out, "junit.xml", junit_report)
 
 
-def _export(marked: Path, out: Path | None, name: str, make: Callable[["Gradebook"], "Upload"]) -> None:
+def _export(marked: Path, out: Path | None, name: str, make: Callable[[Gradebook], Upload]) -> None:
     from ..exports.upload import label
     from ..gradebook.store import MANUAL, MARKS, PRIVATE, REPORT, write_atomically
     from ..pipeline.publish import published

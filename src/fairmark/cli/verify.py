@@ -64,7 +64,7 @@ def verify(
     raise typer.Exit(not all_hold)
 
 
-def _show(finding: "Finding") -> None:
+def _show(finding: Finding) -> None:
     from ..runtime.text import printable
 
     name = "" if finding.name == finding.group else f"{finding.name}: "
@@ -73,7 +73,7 @@ def _show(finding: "Finding") -> None:
     print(printable("\n".join(lines)), flush=True)
 
 
-def _track(results: Iterator["Result"], total: int) -> Iterable["Result"]:
+def _track(results: Iterator[Result], total: int) -> Iterable[Result]:
     from rich.console import Console
     from rich.progress import track
 

@@ -33,7 +33,7 @@ class EnvironmentRecord:
         return f"# Python {self.python}\n{''.join(pins)}"
 
     @staticmethod
-    def read(path: Path) -> "EnvironmentRecord":
+    def read(path: Path) -> EnvironmentRecord:
         python = re.match(r"# Python (\d+\.\d+\S*)", path.read_text("utf-8-sig", errors="replace"))
         if not python:
             raise UserError(f"{path} is not an environment.txt that `fairmark mark` wrote")
@@ -68,7 +68,7 @@ class Environment:
     site_packages: tuple[str, ...]
 
     @staticmethod
-    def running() -> "Environment":
+    def running() -> Environment:
         """The one that fairmark is installed in, less PYTHONPATH, which students' code does not get."""
         added = {os.path.abspath(each) for each in os.environ.get("PYTHONPATH", "").split(os.pathsep)}
         added -= set(site.getsitepackages())
@@ -85,7 +85,7 @@ class Environment:
         """The version of every library, by name. `2.1+cpu` counts as `2.1`."""
         return {name: re.split(r"[-+]", path.stem)[1] for name, path in self._metadata_folders.items()}
 
-    def distribution(self, name: str) -> "Distribution":
+    def distribution(self, name: str) -> Distribution:
         from importlib.metadata import Distribution
 
         return Distribution.at(self._metadata_folders[name])

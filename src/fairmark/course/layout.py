@@ -17,12 +17,12 @@ class Course:
     root: Path
 
     @staticmethod
-    def bundled() -> "Course":
+    def bundled() -> Course:
         """The course that comes with fairmark: inside the wheel, or around the source."""
         return Course(PACKAGE / "bundled" if (PACKAGE / "bundled").is_dir() else PACKAGE.parents[1])
 
     @staticmethod
-    def find(root: Path | None = None) -> "Course":
+    def find(root: Path | None = None) -> Course:
         """The course at `root`; else the one around the current folder; else the bundled one."""
         if root is not None:
             if not Course(root).names():
@@ -34,7 +34,7 @@ class Course:
     def names(self) -> list[str]:
         return sorted(path.parent.name for path in self.root.glob("graders/*/rubric.toml"))
 
-    def assignment(self, name: str) -> "Assignment":
+    def assignment(self, name: str) -> Assignment:
         if name not in self.names():
             raise UserError(f"no assignment {name!r} in {self.root}; it has {', '.join(self.names())}")
         return Assignment(self, name)

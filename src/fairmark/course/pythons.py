@@ -51,6 +51,6 @@ def _version_of(executable: str) -> str:
     """ "" if it does not run."""
     try:
         run = subprocess.run([executable, "-I", "-c", PROBE], capture_output=True, text=True, timeout=30)
-    except (OSError, subprocess.TimeoutExpired):
+    except OSError, subprocess.TimeoutExpired:
         return ""
     return run.stdout.strip().rstrip("+") if run.returncode == 0 else ""

@@ -37,7 +37,7 @@ class Requirements:
         markers = {"python_full_version": python, "python_version": minor_version(python)}
         return [each for each in self.libraries if not each.marker or each.marker.evaluate(markers)]
 
-    def adding(self, lines: list[str]) -> "Requirements":
+    def adding(self, lines: list[str]) -> Requirements:
         """These requirements, and those of `lines` that name another library."""
         new = [each for each in map(Requirement, lines) if canonicalize_name(each.name) not in self.names]
         return Requirements([*self.libraries, *new], self.options, self.python)

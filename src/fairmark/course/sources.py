@@ -60,7 +60,7 @@ def pieces_of(assignment: Assignment, name: str) -> list[Piece]:
     cached = user_cache_path("fairmark") / "sources" / f"{key}.json"
     try:
         pieces = msgspec.json.decode(cached.read_bytes(), type=list[Piece])
-    except (OSError, msgspec.DecodeError):
+    except OSError, msgspec.DecodeError:
         from .regions import cut
 
         pieces = cut(source, path, task_ids)

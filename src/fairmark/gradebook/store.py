@@ -35,7 +35,7 @@ def read_stored[Stored: Versioned](path: Path, kind: type[Stored]) -> Stored | N
         if (version := msgspec.json.decode(content, type=Versioned).format) > FORMAT:
             raise UserError(f"{path} has format {version}, which needs a newer fairmark")
         return msgspec.json.decode(content, type=kind)
-    except (FileNotFoundError, NotADirectoryError, msgspec.DecodeError, UnicodeDecodeError):
+    except FileNotFoundError, NotADirectoryError, msgspec.DecodeError, UnicodeDecodeError:
         return None
 
 

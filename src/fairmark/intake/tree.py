@@ -28,7 +28,7 @@ class Node:
     kind: Literal["file", "folder", "link"]
     size: int = 0  # as declared
     open: Callable[[], IO[bytes]] = io.BytesIO
-    children: Callable[[], list["Node"]] = list
+    children: Callable[[], list[Node]] = list
     on_disk: bool = False
     order: int = 0  # of upload, where the LMS tells
 
@@ -44,7 +44,7 @@ class Node:
         self.copy_to(out, allowance)
         return out.getvalue()
 
-    def visible(self) -> list["Node"]:
+    def visible(self) -> list[Node]:
         """The children, in order of name, less what operating systems and tools leave behind."""
         with reading():
             kept = [n for n in self.children() if n.name[0] != "." and n.name.lower() not in _LITTER]

@@ -28,9 +28,9 @@ Track = Callable[[Iterator[Result], int], Iterable[Result]]
 
 @dataclass
 class Summary:
-    book: "Gradebook"
+    book: Gradebook
     marked: int  # in this run
-    changes: list["Change"]
+    changes: list[Change]
     notes: list[str]
 
 
@@ -56,7 +56,7 @@ class _Run:
         self.earlier = recall(self.out, ClassList)
 
     @cached_property
-    def pool(self) -> "LocalPool | ClusterPool":
+    def pool(self) -> LocalPool | ClusterPool:
         request, terms = self.request, (self.assignment, self.data, self.settings.seed)
         if request.scheduler is not None:
             from ..pool.cluster import ClusterPool

@@ -92,7 +92,7 @@ def _section(title: str, lines: list[str], most: int | None = None) -> Iterator[
         yield f"  and {len(lines) - most} more, in the report"
 
 
-def _mark(standing: "Grade | Standing | None") -> str:
+def _mark(standing: Grade | Standing | None) -> str:
     if standing is None:
         return "none"
     if standing.total is None:
@@ -100,6 +100,6 @@ def _mark(standing: "Grade | Standing | None") -> str:
     return f"{standing.total:g}/{standing.max:g}{' review' if standing.status == 'review' else ''}"
 
 
-def _trouble(grade: "Grade") -> str:
+def _trouble(grade: Grade) -> str:
     outcomes = Counter(check.outcome for check in grade.result.checks)
     return ", ".join(f"{count} {outcome.replace('_', ' ')}" for outcome, count in outcomes.most_common())

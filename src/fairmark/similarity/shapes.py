@@ -84,7 +84,7 @@ def _parse(source: list[str]) -> list[ast.stmt] | None:
     try:
         with warnings.catch_warnings(action="ignore"):
             return ast.parse("\n".join(source)).body
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
+    except SyntaxError, ValueError, RecursionError, MemoryError:
         return None
 
 
