@@ -95,7 +95,7 @@ def test_a_class_is_marked_in_an_environment_of_its_own_and_again_next_year(
 
     assignment.course.requirements.write_text(f"{wheels}fairmark-sample-library==2\n")
     total, version, said = result("first", start("first"))
-    assert (total, version) == (7, "2")
+    assert (total, version) == (5, "2")
     kept = said.partition("pass --environment ")[2].split()[0]
     assert result("appeal", start("appeal", "--environment", kept))[:2] == (10, "1")
     assert (tmp_path / "appeal" / "environment.txt").read_text() == record

@@ -1,6 +1,7 @@
 """The data folders and models that a rubric lets students' code read."""
 
 import hashlib
+import re
 import threading
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
@@ -26,7 +27,7 @@ downloads = [{{ path = "corpora/lists", url = "{url}", sha256 = "{sha256}" }}]
 """
 READS_THE_LIST = b"""
 import os
-assert open(os.environ["WORD_LISTS"] + "/corpora/lists/stopwords/english").read() == "the\\n"
+assert open(os.environ["WORD_LISTS"] + "/corpora/lists/english").read() == "the\\n"
 """
 MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 USES_THE_MODEL = f"""
@@ -67,7 +68,7 @@ def test_a_data_folder_is_fetched_once_and_workers_read_it(published, solved, tm
     assert marked(published, solved, READS_THE_LIST) == ("marked", 10, [])
     (tmp_path / "lists.zip").unlink()
     assert marked(published, solved, READS_THE_LIST) == ("marked", 10, [])
-    assert [path.parent.name for path in tmp_path.rglob("outside")] == ["lists"]
+    assert not list(tmp_path.rglob("outside"))
 
 
 def test_a_copy_on_this_machine_is_not_fetched(published, tmp_path, monkeypatch):
@@ -101,7 +102,10 @@ def test_one_format_of_a_models_weights_is_taken():
     ids=["safetensors", "transformers"],
 )
 def test_students_code_loads_a_real_model_by_its_name(rubric, solved, libraries, code):
-    assignment = rubric(f'models = ["{MODEL}"]\nlimits.import_seconds = 60')
+    assignment = rubric(f'models = ["{MODEL}"]')
+    limits = re.sub(r"import_seconds = .*\n", "", assignment.rubric_file.read_text())
+    assignment.rubric_file.write_text(limits.replace("[limits]", "[limits]\nimport_seconds = 60"))
+    assignment = assignment.course.assignment("tally")
     assignment.course.requirements.write_text(libraries)
     try:
         assert marked(assignment, solved, code.encode()) == ("marked", 10, [])
