@@ -24,7 +24,8 @@ class Cluster:
         listing = folder / "scheduler.json"
         self.scheduler = self._start("scheduler", "--port=0", f"--scheduler-file={listing}")
         wait_for(lambda: listing.exists() and listing.read_text().endswith("}"), "the scheduler")
-        self.address = json.loads(listing.read_text())["address"]
+        listed = json.loads(listing.read_text())
+        self.address, self.http_port = listed["address"], listed["services"]["dashboard"]
 
     def _start(self, role, *arguments):
         """Each process has a home and a scratch folder of its own."""

@@ -1,3 +1,5 @@
+import contextlib
+import http.client
 import shutil
 import socket
 import subprocess
@@ -149,8 +151,14 @@ def test_a_late_worker_is_used_and_a_lost_scheduler_is_a_clear_error(tmp_path, t
         cluster.stop(cluster.processes)
 
 
+def status_of_the_log_page(cluster):
+    with contextlib.closing(http.client.HTTPConnection("127.0.0.1", cluster.http_port)) as connection:
+        connection.request("GET", "/info/main/logs.html")
+        return connection.getresponse().status
+
+
 @pytest.mark.slow
-def test_marking_over_tls(tmp_path, tally, jobs):
+def test_marking_over_tls_with_nothing_served_over_http(scheduler, tmp_path, tally, jobs):
     import dask
 
     pem = tmp_path / "cluster.pem"
@@ -159,9 +167,11 @@ def test_marking_over_tls(tmp_path, tally, jobs):
     settings = {f"TLS__{role}__CERT": str(pem) for role in ("SCHEDULER", "WORKER", "CLIENT")}
     settings |= {"TLS__CA_FILE": str(pem), "REQUIRE_ENCRYPTION": "True"}
     environment = {f"DASK_DISTRIBUTED__COMM__{name}": value for name, value in settings.items()}
+    environment |= {f"DASK_DISTRIBUTED__{role}__HTTP__ROUTES": "[]" for role in ("SCHEDULER", "WORKER")}
     cluster = Cluster(tmp_path, "tls", environment)
     try:
         cluster.add_worker()
+        assert [status_of_the_log_page(each) for each in (scheduler, cluster)] == [200, 404]
         with pytest.raises(UserError, match="cannot reach"):
             connect(cluster, tally)
         secured = dask.config.merge(dask.config.config, dask.config.collect_env(environment))

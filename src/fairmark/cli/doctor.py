@@ -10,15 +10,14 @@ def doctor() -> None:
     """
     import sys
 
-    import psutil
-
     from ..course.layout import Course
     from ..course.venvs import existing_environment
+    from ..pool.capacity import free_memory_mb, usable_cores
     from ..pool.versions import versions
     from ..runtime.sandbox import confinement as sandbox
     from ..runtime.sandbox.isolation import isolation_problem
 
-    print(f"Cores: {psutil.cpu_count()}; free memory: {psutil.virtual_memory().available / 2**30:.1f} GB")
+    print(f"Cores: {usable_cores()}; free memory: {free_memory_mb() / 1024:.1f} GB")
     if sys.platform == "linux":
         landlock = sandbox.landlock_version()
         print(f"Landlock: {f'version {landlock}' if landlock else 'absent'}")

@@ -1,7 +1,6 @@
 """Marking on this machine: warm templates, one judge, and a lane for each job in flight."""
 
 import contextlib
-import os
 import sys
 from collections.abc import Iterable, Iterator
 from multiprocessing.connection import wait
@@ -18,23 +17,13 @@ from ..runtime.errors import UserError
 from ..runtime.job import Job, Listing
 from ..runtime.judge.client import Connection, JudgeClient
 from ..runtime.result import Result
-from ..runtime.rubric import Limits
 from ..runtime.sandbox.isolation import isolation_problem
 from ..runtime.sandbox.launcher import Template, can_fork
+from .capacity import default_jobs
 from .suite import build_suite
 from .versions import versions
 
-LANE_MB = 400  # what a lane takes beside its worker's cap
 JOBS_PER_TEMPLATE = 150  # it takes about a hundred to repay one more template's start
-
-
-def default_jobs(limits: Limits) -> int:
-    """One for each core, unless that many workers at their memory cap would not fit."""
-    import psutil
-
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    fitting = psutil.virtual_memory().available / 2**20 // (limits.memory_mb + LANE_MB)
-    return max(1, min(cores, int(fitting)))
 
 
 class LocalPool:
