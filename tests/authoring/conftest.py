@@ -27,3 +27,15 @@ def faults(own_tally):
         return {each.name: "\n".join([each.summary, *each.details]) for each in findings if not each.ok}
 
     return run
+
+
+@pytest.fixture
+def notes(own_tally):
+    """Verifies the test's own course, which must hold, and gives the text of its notes, by name."""
+
+    def run(*only):
+        findings = list(Verification(own_tally, Options(only=list(only), jobs=1)).findings())
+        assert [each for each in findings if not each.ok] == []
+        return {each.name: "\n".join([each.summary, *each.details]) for each in findings if each.is_note}
+
+    return run

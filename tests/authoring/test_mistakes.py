@@ -41,8 +41,9 @@ def complaints(lab):
         (PUBLIC, "three(student):", "three(studnet):", 12),
         (RUBRIC, "files = [", 'preload = ["nonesuch"]\nfiles = [', 2),
         (PUBLIC, ".centre(", ".center(", 12),
-        (VARIANTS, "loses", "lose", 4),
-        (VARIANTS, '["1"]', "[1]", 4),
+        (VARIANTS, "fails =", "fail =", 4),
+        (VARIANTS, '"mean_of_two"', "1", 4),
+        (VARIANTS, '"mean_of_two"', '"mean_of_2"', 3),
         ("spec/lab.md", "{{total}}", "{{totl}}", 1),
     ],
 )

@@ -39,7 +39,7 @@ def test_a_bad_edit(edit, complaint):
     ("text", "complaint"),
     [
         ('[[wrong]]\nname = "x"\nloses = ["9"]\nedits = []', "more.toml:2: `loses` must name tasks"),
-        ('[[wrong]]\nname = "x"\nloses = []\nedits = []', "more.toml:2: `loses` must name tasks"),
+        ('[[wrong]]\nname = "x"\nloses = []\nedits = []', "more.toml:2: a wrong variant needs `fails`"),
         ('[[right]]\nname = "case_kept"\nedits = []', "more.toml:2: another variant"),
         ('[[right]]\nname = "x"\nedits = []\nloses = ["1"]', "more.toml.*unknown field `loses`"),
         ('[[equivalent]]\nfile = "a"\nold = "b"\nnew = "c"\nreason = " "', "needs a reason"),

@@ -1,5 +1,6 @@
 """Submissions whose marks are known beforehand, and what it means when they get others."""
 
+import json
 import textwrap
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
@@ -10,6 +11,7 @@ from ..course.sources import answer_to, flat_sources
 from ..runtime.code import read_code
 from ..runtime.errors import UserError
 from ..runtime.feedback import explain
+from ..runtime.job import Listing
 from ..runtime.result import CheckResult, Result
 from .variants import Variants, Wrong, apply_edits
 
@@ -25,6 +27,11 @@ class Finding:
     summary: str
     ok: bool = True
     details: list[str] = field(default_factory=list)
+    is_note: bool = False  # for the author to judge; it does not fail the run
+
+
+def note(group: str, name: str, summary: str, details: list[str]) -> Finding:
+    return Finding(group, name, summary, True, details, is_note=True)
 
 
 Verdict = tuple[str, list[str]]  # a summary, and the faults if there are any
@@ -37,6 +44,7 @@ class Trial:
     files: Callable[[], dict[str, bytes]]
     verdict: Callable[[Result], Verdict]
     tasks: Collection[str] = ()  # those that it is about; all, if empty
+    deserves_zero: bool = False
 
     def finding(self, result: Result) -> Finding:
         if result.status == "error":
@@ -68,7 +76,7 @@ def blank_trials(assignment: Assignment) -> Iterator[Trial]:
         )
 
 
-def variant_trials(assignment: Assignment, variants: Variants) -> Iterator[Trial]:
+def variant_trials(assignment: Assignment, variants: Variants, listing: Listing) -> Iterator[Trial]:
     solved = flat_sources(assignment, solved=True)
     for folder in variants.folders:
         yield Trial("right", folder.name, partial(read_code, folder, assignment.rubric), _full_marks)
@@ -81,13 +89,31 @@ def variant_trials(assignment: Assignment, variants: Variants) -> Iterator[Trial
                 raise UserError(f"{place}: {error}") from None
 
         if isinstance(variant, Wrong):
-            yield Trial("wrong", variant.name, files, partial(_loses_exactly, variant.loses), variant.loses)
+            fails, tasks = _promised_losses(variant, place, listing)
+            verdict = partial(_loses_exactly, fails if variant.fails else None, tasks)
+            yield Trial("wrong", variant.name, files, verdict, tasks, variant.deserves_zero)
         else:
             yield Trial("right", variant.name, files, _full_marks)
 
 
+def _promised_losses(variant: Wrong, place: str, listing: Listing) -> tuple[list[str], list[str]]:
+    """The checks that a variant should fail, less any that the rubric drops, and the tasks that it costs."""
+    task_of = {check.id: check.task for check in listing.checks}
+    dropped = {check.id for check in listing.dropped}
+    fails = [name for name in variant.fails if name not in dropped]
+    for name in fails:
+        if name not in task_of:
+            raise UserError(f"{place}: `fails` names {name!r}, and there is no such check")
+    return fails, [*dict.fromkeys([*(task_of[name] for name in fails), *variant.loses])]
+
+
 def losses(result: Result) -> list[CheckResult]:
     return [c for c in result.checks if c.outcome != "passed" or (c.marks or 0) < c.max_marks - 1e-9]
+
+
+def failures(result: Result) -> list[CheckResult]:
+    """The checks that ran and did not earn their full marks."""
+    return [check for check in losses(result) if check.outcome != "blocked"]
 
 
 def describe(check: CheckResult, *, as_student: bool = False) -> str:
@@ -146,12 +172,30 @@ def _loses_only_blank(task: str, blanked: set[str], result: Result) -> Verdict:
     return f"loses {_tasks(own)}" + (f", and blocks {_tasks(others)}" if others else ""), []
 
 
-def _loses_exactly(tasks: list[str], result: Result) -> Verdict:
+def _loses_exactly(fails: list[str] | None, tasks: list[str], result: Result) -> Verdict:
+    """A variant that names only tasks has no `fails`, and may fail any check of those tasks."""
     lost = [check for check in losses(result) if check.max_marks]
+    failed = [check.id for check in failures(result)]
     marked = [task.id for task in result.tasks if task.id in tasks]
     faults = [
-        f"No check of task {task} catches it." for task in marked if all(check.task != task for check in lost)
+        f"No check of task {task} catches it and carries marks."
+        for task in marked
+        if all(check.task != task for check in lost)
     ]
-    faults += _some([check for check in lost if check.task not in tasks])
-    summary = f"{_score(result)}, loses {_tasks(lost)}"
-    return summary + (f", but should lose {', '.join(marked)}" if faults else ""), faults
+    unnamed = [check for check in lost if check.task not in tasks]
+    if fails is not None:
+        unnamed += [check for check in failures(result) if check.id not in fails and check not in unnamed]
+        faults += [
+            f"It should fail {check.id}, which {'was blocked' if check.outcome == 'blocked' else 'passed'}."
+            for check in result.checks
+            if check.id in fails and check.id not in failed
+        ]
+    faults += _some(unnamed)
+    summary = f"{_score(result)}, fails = {json.dumps(failed)}"
+    if blocked := [check for check in lost if check.outcome == "blocked"]:
+        summary += f", which blocks {len(blocked)} of task {_tasks(blocked)}"
+    if faults:
+        summary += (
+            f", but should fail {', '.join(fails)}" if fails else f", but should lose {', '.join(marked)}"
+        )
+    return summary, faults

@@ -29,17 +29,24 @@ class Right(Table):
 
 
 class Wrong(Right, kw_only=True):
-    loses: list[str]
+    fails: list[str] = []  # every check that it fails, by id
+    loses: list[str] = []  # tasks that it costs marks, beside those of the checks in `fails`
+    deserves_zero: bool = False  # it is no attempt at the task, so it may score what a blank does
 
 
 class Equivalent(Table):
-    """A mutant that no behaviour in the handout could tell from the reference."""
+    """Mutants that no behaviour in the handout could tell from the reference."""
 
     file: str
     old: str
     reason: str
-    new: str = ""  # every surviving mutant of the line, if empty
+    new: str | list[str] = []  # each mutant of the line that the reason holds for
     sample_only: bool = False  # real data must kill it
+
+    @property
+    def changes(self) -> list[str]:
+        listed = [self.new] if isinstance(self.new, str) else self.new
+        return [line.strip() for line in listed if line.strip()]
 
 
 class _VariantsFile(Table):
@@ -53,6 +60,10 @@ class Variants:
     edited: list[tuple[Right, str]] = field(default_factory=list)  # each with its file and line
     folders: list[Path] = field(default_factory=list)  # whole right solutions
     equivalents: list[Equivalent] = field(default_factory=list)
+
+    @property
+    def name_checks(self) -> bool:
+        return any(isinstance(variant, Wrong) and variant.fails for variant, _ in self.edited)
 
 
 def load_variants(assignment: Assignment) -> Variants:
@@ -71,7 +82,9 @@ def load_variants(assignment: Assignment) -> Variants:
             place = line_of(path, f'"{variant.name}"')
             if variant.name in names:
                 raise UserError(f"{place}: another variant is called {variant.name!r}")
-            if isinstance(variant, Wrong) and not (variant.loses and task_ids.issuperset(variant.loses)):
+            if isinstance(variant, Wrong) and not (variant.fails or variant.loses):
+                raise UserError(f"{place}: a wrong variant needs `fails`, the checks that it fails")
+            if isinstance(variant, Wrong) and not task_ids.issuperset(variant.loses):
                 raise UserError(f"{place}: `loses` must name tasks of the rubric, not {variant.loses}")
             names.add(variant.name)
             variants.edited.append((variant, place))

@@ -5,6 +5,7 @@ import subprocess
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from ..course.layout import Assignment
@@ -16,12 +17,13 @@ from ..pool.local import LocalPool
 from ..runtime.errors import UserError
 from ..runtime.job import Job, Listing
 from ..runtime.result import Result
+from .fairness import attempts_scored_as_blank, checks_that_fall_together, limits_that_do_not_fit
 from .handout import render_handout
 from .imports import unlisted_imports
 from .leaks import find_leaks
 from .names import lost_names
 from .skeleton import build_skeleton
-from .survivors import hunt, stale_records
+from .survivors import MutantRun, stale_records
 from .trials import (
     MOST_CHECKS_SHOWN,
     Finding,
@@ -55,24 +57,21 @@ class Verification:
         self.assignment, self.options = assignment, options
         self.places: dict[str, str] = {}  # where each check is written
         self.variants = load_variants(assignment)
-        trials = [
-            *release_trials(assignment),
-            *blank_trials(assignment),
-            *variant_trials(assignment, self.variants),
-        ]
-        self._check_options(trials)
-        self.trials = [t for t in trials if self._wants(t.group, t.name) and self._touches(t.tasks)]
+        self._check_options()
+        self.trials: list[Trial] = []  # known once the checks have been collected
         self.results: dict[int, Result] = {}  # of the first run, by the trial's number
         self.seed = course_seed(assignment.course)
         self.data = open_data(assignment, options.data, self.seed)
 
-    def _check_options(self, trials: list[Trial]) -> None:
+    def _check_options(self) -> None:
         rubric = self.assignment.rubric
         known = [task.id for task in rubric.tasks]
         for task in self.options.tasks:
             if task not in known:
                 raise UserError(f"{self.assignment.name} has no task {task!r}; it has {', '.join(known)}")
-        names = GROUPS + [trial.name for trial in trials]
+        names = GROUPS + [trial.name for trial in blank_trials(self.assignment)]
+        names += [folder.name for folder in self.variants.folders]
+        names += [variant.name for variant, _ in self.variants.edited]
         for name in self.options.only:
             if name not in names and not self._is_place(name):
                 raise UserError(
@@ -93,8 +92,8 @@ class Verification:
         data = self.data if seed == self.seed else open_data(self.assignment, self.options.data, seed)
         return LocalPool(self.assignment, data, seed, self.options.jobs, self.options.isolation)
 
-    def _mark(self, pool: LocalPool, jobs: list[Job]) -> Iterator[Result]:
-        yield from self.options.track(pool.mark(jobs), len(jobs))
+    def _mark(self, pool: LocalPool, jobs: Iterable[Job], count: int) -> Iterator[Result]:
+        yield from self.options.track(pool.mark(jobs), count)
 
     def findings(self) -> Iterator[Finding]:
         """Each as soon as it is known."""
@@ -102,14 +101,21 @@ class Verification:
             listing = pool.listing
             self.places = {check.id: check.location for check in listing.checks}
             yield from self._inspect_skeleton(listing)
+            trials = [
+                *release_trials(self.assignment),
+                *blank_trials(self.assignment),
+                *variant_trials(self.assignment, self.variants, listing),
+            ]
+            self.trials = [t for t in trials if self._wants(t.group, t.name) and self._touches(t.tasks)]
             jobs = []
             for number, trial in enumerate(self.trials):
                 try:
-                    jobs.append(Job(student=str(number), files=trial.files(), tasks=self._tasks, reveal=True))
+                    jobs.append(self._job(number, trial))
                 except UserError as error:
                     yield Finding(trial.group, trial.name, str(error), ok=False)
-            for result in self._mark(pool, jobs):
+            for result in self._mark(pool, jobs, len(jobs)):
                 yield self._judge(result)
+            yield from self._compare_results(listing)
             if self._wants("student") and (self.options.only or not self.options.tasks):
                 yield self._run_as_student(listing)
             if self.options.mutants and (
@@ -119,9 +125,18 @@ class Verification:
         for seed in range(1, self.options.repeat):
             yield from self._repeat(jobs, seed)
 
-    @property
-    def _tasks(self) -> tuple[str, ...]:
-        return tuple(self.options.tasks)
+    def _job(self, number: int, trial: Trial) -> Job:
+        tasks, timed = tuple(self.options.tasks), trial.group in ("reference", "right")
+        return Job(student=str(number), files=trial.files(), tasks=tasks, reveal=True, timed=timed)
+
+    def _compare_results(self, listing: Listing) -> Iterator[Finding]:
+        marked = [(self.trials[number], result) for number, result in sorted(self.results.items())]
+        marked = [(trial, result) for trial, result in marked if result.status != "error"]
+        yield from attempts_scored_as_blank(marked)
+        if self._wants("wrong"):
+            yield from checks_that_fall_together(marked)
+        if self._wants("right"):
+            yield from limits_that_do_not_fit(marked, listing.checks)
 
     def _inspect_skeleton(self, listing: Listing) -> Iterator[Finding]:
         if self._wants("handout"):
@@ -196,19 +211,28 @@ class Verification:
         for name in filter(self._is_place, self.options.only):
             if not any(name in (mutant.file, mutant.place) for mutant in mutants):
                 raise UserError(f"--only {name}: there is no mutant there")
-        if tasks := tuple({task for mutant in mutants for task in mutant.tasks}):
-            (baseline,) = pool.mark([Job(student="", files=solved, tasks=tasks, stop_at_loss=True)])
-            if losses(baseline):
-                yield Finding("mutants", "mutants", "not run, as the reference itself loses marks", ok=False)
-                return
+        reference = self._reference(pool, solved, {task for mutant in mutants for task in mutant.tasks})
+        if any(check.task in mutant.tasks for check in losses(reference) for mutant in mutants):
+            yield Finding("mutants", "mutants", "not run, as the reference itself loses marks", ok=False)
+            return
         yield from stale_records(everything, self.variants.equivalents)
-        equivalents = [e for e in self.variants.equivalents if not (e.sample_only and self.data.real)]
-        yield from hunt(mutants, equivalents, solved, pool.rubric, lambda jobs: self._mark(pool, jobs))
+        records = [e for e in self.variants.equivalents if not (e.sample_only and self.data.real)]
+        run = MutantRun(solved, reference, {check.id: check.cpu_seconds for check in pool.listing.checks})
+        mark = partial(self._mark, pool)
+        yield from run.findings(mutants, records, mark, unread_fails=self.variants.name_checks)
+
+    def _reference(self, pool: LocalPool, solved: dict[str, bytes], tasks: set[str]) -> Result:
+        """The reference's result on at least `tasks`. It is marked again only if it has not been yet."""
+        for number, result in self.results.items():
+            if self.trials[number].group == "reference" and tasks <= {task.id for task in result.tasks}:
+                return result
+        (result,) = pool.mark([Job(student="", files=solved, tasks=tuple(tasks), timed=True)])
+        return result
 
     def _repeat(self, jobs: list[Job], seed: int) -> Iterator[Finding]:
         same = 0
         with self._pool(seed) as pool:
-            for result in self._mark(pool, jobs):
+            for result in self._mark(pool, jobs, len(jobs)):
                 pairs = zip(self.results[int(result.student)].checks, result.checks, strict=True)
                 changes = [
                     f"{first.outcome} ({first.marks}), then {again.outcome} ({again.marks}): "

@@ -68,7 +68,8 @@ def _show(finding: Finding) -> None:
     from ..runtime.text import printable
 
     name = "" if finding.name == finding.group else f"{finding.name}: "
-    lines = [f"{'ok  ' if finding.ok else 'FAIL'}  {finding.group:<9}  {name}{finding.summary}"]
+    label = "note" if finding.is_note else "ok" if finding.ok else "FAIL"
+    lines = [f"{label:<4}  {finding.group:<9}  {name}{finding.summary}"]
     lines += [textwrap.indent(detail, " " * 8) for detail in finding.details]
     print(printable("\n".join(lines)), flush=True)
 

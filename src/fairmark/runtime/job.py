@@ -16,8 +16,11 @@ class Job(msgspec.Struct, kw_only=True):
     reviews: list[str] = []  # what intake has already found for a person to look at
     tasks: tuple[str, ...] = ()  # all, if empty
     stop_at_loss: bool = False  # leave the checks after the first lost mark `not_attempted`
+    first: tuple[str, ...] = ()  # run these checks before the rest, even hidden ones: for the author's code
+    timed: bool = False  # fill in the result's `check_seconds`
     reveal: bool = False  # keep the details of hidden checks
     cpu_share: float = 1.0  # scales each check's CPU cap
+    cpu_caps: dict[str, float] = {}  # in place of the rubric's, by the check's id
     stepwise: bool = False  # wait to be told each check's id, and answer with its result, until told None
 
 

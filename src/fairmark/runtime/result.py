@@ -59,3 +59,4 @@ class Result(msgspec.Struct, kw_only=True):
     isolation: str = ""
     versions: dict[str, str] = {}
     cpu_seconds: float = 0  # spent in the student's processes
+    check_seconds: dict[str, float] = {}  # if the job was `timed`: the CPU time of each check's slowest case

@@ -139,7 +139,11 @@ class Judge:
 
     def _mark(self, run: SubmissionRun, job: Job) -> list[Check]:
         wanted = [check for check in self.checks if not job.tasks or check.task in job.tasks]
-        for check in with_prerequisites(wanted, self.checks):
+        by_id = {check.id: check for check in wanted}
+        early = [each for name in job.first for each in with_prerequisites([by_id[name]], self.checks)]
+        for check in early + with_prerequisites(wanted, self.checks):
+            if check.id in run.records:
+                continue
             self._run_check(run, check)
             if job.stop_at_loss and check.max_marks and run.shares[check.id] < 1:
                 break

@@ -28,7 +28,8 @@ class SubmissionRun:
         self.suite = suite
         self.submission = SubmissionLoader(suite, job.files, template)
         self.submission.reviews[:0] = job.reviews
-        self.cpu_share = job.cpu_share
+        self.job = job
+        self.seconds: dict[str, float] = {}
         self.records: dict[str, CheckResult] = {}
         self.shares: dict[str, Fraction] = {}
         self.cases_passed: dict[str, int] = {}
@@ -37,7 +38,8 @@ class SubmissionRun:
 
     def begin(self, check: Check, item: pytest.Function) -> None:
         folders = [item.path.parent, self.suite.grader / "public", self.suite.grader]
-        self.student = Student(self.submission, check.cpu_seconds * self.cpu_share, folders)
+        cap = self.job.cpu_caps.get(check.id, check.cpu_seconds) * self.job.cpu_share
+        self.student = Student(self.submission, cap, folders)
         self.marking = Marking(self.suite.rubric)
         for name in check.requires + check.after:
             record = self.records.get(name)
@@ -60,6 +62,9 @@ class SubmissionRun:
         """Note how one case of a check went. The check's record is that of its worst case."""
         worker = self.student and self.student.worker
         error = (worker and worker.stopped) or error
+        if self.job.timed and worker and not worker.stopped:
+            used = worker.host.meter.usage().cpu - worker.host.watchdog.budget.cpu_start
+            self.seconds[check.id] = max(used, self.seconds.get(check.id, 0))
         for reason in self.marking.reviews:
             self.submission.review(f"Task {check.task}: {reason}")
         record = _unmarked(check, "passed")
@@ -137,6 +142,7 @@ class SubmissionRun:
             data_digest=self.suite.data.digest,
             isolation=self.suite.workers.isolation,
             cpu_seconds=round(self.submission.cpu_seconds, 3),
+            check_seconds=self.seconds,
         )
 
 
