@@ -1,6 +1,8 @@
+import numpy as np
 import pytest
 
 from fairmark.similarity.compare import Candidate, Comparison
+from fairmark.similarity.overlap import TraitTable
 from fairmark.similarity.shapes import MAX_BYTES, read_shapes
 
 from .classes import TASKS, disguised, skeleton, solution
@@ -57,6 +59,23 @@ def test_the_skeleton_and_one_obvious_function_are_no_match():
     pairs = ranked(compare(students))
     assert not [pair for pair, _ in pairs if pair & {"blank1", "blank2"}]
     assert max(score for pair, score in pairs if pair & {"little1", "little2"}) < 0.3
+
+
+def test_blank_submissions_without_the_provided_files_are_no_match():
+    given = {
+        "shapes.py": b"class Box:\n    def area(self):\n        return self.width * self.height\n",
+        "work.py": b"".join(b"def f%d(box):\n    print(box.area() + %d)\n" % (n, n) for n in range(30)),
+    }
+    entries = [Candidate(id, "", "student", {"work.py": given["work.py"]}.copy) for id in "ab"]
+    assert Comparison(entries, given).ranking.pairs == []
+
+
+def test_shared_weights_equal_a_plain_matrix_product():
+    random = np.random.default_rng(0)
+    has, weights = random.random((300, 500)) < random.random(500) ** 6, random.random(500)
+    has, weights = has[:, has.any(axis=0)], weights[has.any(axis=0)]
+    blocks = TraitTable(np.flatnonzero(row).tolist() for row in has).shared(weights)
+    assert np.allclose(np.vstack([block for _, block in blocks]), (has * weights) @ has.T, atol=1e-4)
 
 
 def test_half_a_class_that_copied_the_reference_is_each_paired_with_it():

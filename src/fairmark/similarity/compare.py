@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import Literal
 
 from .ranking import Ranking, rank
-from .shapes import Code, Unit, read_shapes
+from .shapes import Code, Statement, Unit, read_shapes
 
 SAME_FUNCTION = 0.25  # two functions stand side by side if they share this much of the smaller one
 LONG_RUN = 4  # so many lines of the skeleton in a row are folded into one
@@ -60,7 +60,12 @@ class Comparison:
         except Unreadable as error:
             code = Code(unread=[str(error)])
         self.unread += [(entry, reason) for reason in code.unread]
+        for unit in code.units:  # a shape depends on the other files, so given code is also known by its text
+            unit.statements = [each for each in unit.statements if not self._is_given(unit, each)]
         return [trait for trait in code.traits() if trait not in self.given_traits]
+
+    def _is_given(self, unit: Unit, statement: Statement) -> bool:
+        return all(unit.source[n - 1].strip() in self.given_lines for n in statement.lines)
 
     def side_by_side(self, first: Candidate, second: Candidate) -> list[tuple[Excerpt, Excerpt]]:
         """Each function beside the one most like it, wherever that stands; the largest match first."""
@@ -89,7 +94,7 @@ class Comparison:
     def _excerpt(self, unit: Unit, other: Unit) -> Excerpt:
         theirs = {statement.shape for statement in other.statements}
         same = {n for statement in unit.statements if statement.shape in theirs for n in statement.lines}
-        written = {n for each in unit.statements if each.shape not in self.given_traits for n in each.lines}
+        written = {n for each in unit.statements if not self._is_given(unit, each) for n in each.lines}
         lines = []
         for n in unit.lines:
             text = unit.source[n - 1].rstrip()

@@ -28,6 +28,7 @@ def write_similarity(folder: Path, title: str, comparison: Comparison, top: int)
             score=pair.score,
             typical=ranking.typical,
             also=[entries[n] for n in pair.also],
+            unnamed=pair.others - len(pair.also),
             rows=comparison.side_by_side(first, second),
         )
         write_atomically(folder / f"{place}.html", page)
