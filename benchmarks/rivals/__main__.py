@@ -1,4 +1,4 @@
-"""Mark one class with fairmark and with four other graders.
+"""Mark one class with fairmark and with five other graders.
 
 python -m benchmarks.rivals [--count N] [--only GRADER]...
 """
@@ -19,7 +19,7 @@ from .graders import ALL, COURSE
 
 
 def install_rivals(environment: Path) -> Path:
-    """In an environment of their own, which sees this one's libraries, so that all five use the same."""
+    """In an environment of their own, which sees this one's libraries, so that all six use the same."""
     if not environment.exists():
         run([sys.executable, "-m", "venv", environment])
         libraries = Path(sysconfig.get_path("purelib", vars={"base": str(environment)}))

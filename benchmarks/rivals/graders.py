@@ -62,13 +62,13 @@ def pytest(tools: Path, work: Path, students: list[Path]) -> Marking:
     tests = "".join(f"def test_{name}(): cases.{name}(solution, probes)\n" for name in NAMES)
     (work / "test_ten.py").write_text(f"import cases, probes, solution\n{tests}")
     environment = _environment(tools, work)
+    return _one_by_one(lambda student: _passed(tools, student, environment, work), students)
 
-    def mark(student: Path) -> float:
-        command = [tools / "python", "-m", "pytest", "-q", "-pno:cacheprovider", "--tb=line", work]
-        passed = re.search(r"(\d+) passed", run(command, statuses=(0, 1), cwd=student, env=environment))
-        return float(passed[1]) if passed else 0.0
 
-    return _one_by_one(mark, students)
+def _passed(tools: Path, student: Path, environment: dict[str, str], *arguments: object) -> float:
+    command = [tools / "python", "-m", "pytest", "-q", "-pno:cacheprovider", "--tb=line", *arguments]
+    passed = re.search(r"(\d+) passed", run(command, statuses=(0, 1), cwd=student, env=environment))
+    return float(passed[1]) if passed else 0.0
 
 
 def gradescope_utils(tools: Path, work: Path, students: list[Path]) -> Marking:
@@ -161,4 +161,52 @@ def otter_grader(tools: Path, work: Path, students: list[Path]) -> Marking:
     return _in_shares(mark, students)
 
 
-ALL = {g.__name__.replace("_", "-"): g for g in (fairmark, gradescope_utils, pytest, nbgrader, otter_grader)}
+PRAIRIELEARN_SANDBOX = """
+import probes
+from solution import seqs_to_ids, train_classifier
+
+def forward(*arguments):
+    return [part.tolist() for part in probes.forward(*arguments)]
+
+def predict(texts, labels, unseen):
+    return train_classifier(texts, labels).predict(unseen)
+"""
+PRAIRIELEARN_TESTS = """
+from functools import partial
+from types import SimpleNamespace
+import cases, numpy, pytest
+
+sandbox_timeout = 60
+
+def run(case, sandbox):
+    call = partial(sandbox.query_function, query_timeout=60)
+    solution = SimpleNamespace(
+        seqs_to_ids=partial(call, "seqs_to_ids"),
+        train_classifier=lambda *data: SimpleNamespace(predict=partial(call, "predict", *data)),
+    )
+    case(solution, SimpleNamespace(forward=lambda *given: [*map(numpy.array, call("forward", *given))]))
+"""
+PRAIRIELEARN_TEST = """
+@pytest.mark.grading_data(name="{name}", points=1)
+def test_{name}(module_sandbox):
+    run(cases.{name}, module_sandbox)
+"""
+
+
+def pytest_prairielearn_grader(tools: Path, work: Path, students: list[Path]) -> Marking:
+    """With one sandbox for all ten checks, which costs it least. Only arrays and JSON can come back."""
+    environment = _environment(tools, work)
+    (work / "test_ten").mkdir()
+    (work / "test_ten/student_code.py").write_text(PRAIRIELEARN_SANDBOX)
+    tests = "".join(PRAIRIELEARN_TEST.format(name=name) for name in NAMES)
+    (work / "test_ten.py").write_text(PRAIRIELEARN_TESTS + tests)
+
+    def mark(student: Path) -> float:
+        own = environment | {"PYTHONPATH": f"{work}{os.pathsep}{student}"}
+        return _passed(tools, student, own, "-ppytest_prairielearn_grader.plugin", work / "test_ten.py")
+
+    return _one_by_one(mark, students)
+
+
+GRADERS = (fairmark, gradescope_utils, pytest, pytest_prairielearn_grader, nbgrader, otter_grader)
+ALL = {grader.__name__.replace("_", "-"): grader for grader in GRADERS}

@@ -1,4 +1,4 @@
-"""The ten checks, one mark each. All five graders call these very functions."""
+"""The ten checks, one mark each. All the graders call these very functions."""
 
 import numpy as np
 
