@@ -11,9 +11,9 @@ from .review_data import Vocab
 
 # BEGIN SOLUTION BOW GLOVE
 # isort: split
-from collections.abc import Callable, Iterable
+from torch.nn.utils.rnn import pad_sequence
 
-from .review_data import DataError, read_lines
+from .review_data import read_lines
 
 BATCH_SIZE = 32
 BOW_EPOCHS = 30
@@ -24,6 +24,11 @@ def classifier(width: int, hidden_size: int) -> nn.Module:
     """Sentence vectors [B, width] to logits [B, 2]."""
     # Tanh, as a layer of only five ReLUs can start with all of them switched off, and never learn.
     return nn.Sequential(nn.Linear(width, hidden_size), nn.Tanh(), nn.Linear(hidden_size, 2))
+
+
+def stack(vectors: list[np.ndarray]) -> torch.Tensor:
+    """N sentence vectors as one tensor [N, width]."""
+    return torch.from_numpy(np.stack(vectors))
 
 
 # END SOLUTION
@@ -99,68 +104,58 @@ class Model:
     def load_glove(self, path: str) -> None:
         """Fill `self.embeddings_dict` from a GloVe file: on each line a word and its numbers."""
         # BEGIN SOLUTION GLOVE
-        for number, line in tqdm(read_lines(path), desc="GloVe", unit=" words", disable=None):
+        for _, line in tqdm(read_lines(path), desc="GloVe", unit=" words", disable=None):
             word, *numbers = line.split()  # not a CSV reader: `"` and `,` are words here
-            try:
-                self.embeddings_dict[word] = np.array(numbers, dtype=np.float32).reshape(self.embed_size)
-            except ValueError:
-                raise DataError(
-                    f"{path}:{number}: expected a word and {self.embed_size} numbers; see --embed_size"
-                ) from None
+            self.embeddings_dict[word] = np.array(numbers, dtype=np.float32)
         # END SOLUTION
 
     def training(self) -> None:
         """Train `self.model` on the training reviews, and report the loss and the validation accuracy."""
         if self.algo == "BOW":
             # BEGIN SOLUTION BOW
-            self._fit(self._stack, self.train_data, self.valid_data, BOW_EPOCHS)
+            self._fit(self.model, stack(self.train_data), stack(self.valid_data), BOW_EPOCHS)
             # END SOLUTION
         else:
             # BEGIN SOLUTION GLOVE
             self._fine_tune()
             # END SOLUTION
 
-    # BEGIN SOLUTION BOW
-    def _stack(self, vectors: list[np.ndarray]) -> torch.Tensor:
-        return torch.from_numpy(np.stack(vectors))
-
-    # END SOLUTION
-
     # BEGIN SOLUTION GLOVE
     def _fine_tune(self) -> None:
         """Train the word vectors with the network: as they come, "good" and "bad" are near neighbours."""
         words = [word for word in self.vocab if word in self.embeddings_dict]
         row = {word: i for i, word in enumerate(words)}
-        table = torch.from_numpy(np.stack([self.embeddings_dict[word] for word in words]))  # [words, width]
-        bag = nn.EmbeddingBag.from_pretrained(table, freeze=False, mode="mean")
+        padding = len(words)  # one more row, which fills out short reviews and is left out of the mean
+        table = np.stack([self.embeddings_dict[word] for word in words] + [np.zeros(self.embed_size)])
+        bag = nn.EmbeddingBag.from_pretrained(torch.tensor(table).float(), freeze=False, padding_idx=padding)
 
-        def rows(sentence: list[str]) -> torch.Tensor:
-            return torch.tensor([row[word] for word in sentence if word in row], dtype=torch.long)
+        def rows(sentences: list[list[str]]) -> torch.Tensor:
+            """The table rows of each sentence's words: [sentences, the length of the longest]."""
+            each = [
+                torch.LongTensor([row[word] for word in sentence if word in row]) for sentence in sentences
+            ]
+            return pad_sequence(each, batch_first=True, padding_value=padding)
 
-        def embed(batch: list[torch.Tensor]) -> torch.Tensor:
-            lengths = torch.tensor([len(sentence) for sentence in batch])
-            return bag(torch.cat(batch), offsets=lengths.cumsum(0) - lengths)  # [B, width]
-
-        train, valid = list(map(rows, self.train_sentences)), list(map(rows, self.valid_sentences))
-        self._fit(embed, train, valid, GLOVE_EPOCHS, bag.parameters())
+        network = nn.Sequential(bag, self.model)  # rows, to their mean vector, to logits
+        self._fit(network, rows(self.train_sentences), rows(self.valid_sentences), GLOVE_EPOCHS)
         # sentence2vec reads embeddings_dict, so the network is of no use without the tuned vectors there.
-        self.embeddings_dict.update(zip(words, bag.weight.detach().numpy(), strict=True))
+        self.embeddings_dict.update(zip(words, bag.weight.detach().numpy()))  # noqa: B905
 
     # END SOLUTION
 
     # BEGIN SOLUTION BOW GLOVE
-    def _fit(self, embed: Callable, train: list, valid: list, epochs: int, also: Iterable = ()) -> None:
-        """Adam on mini-batches. `embed` turns a list of examples into vectors; `also` is its parameters."""
-        optimizer = torch.optim.Adam([*self.model.parameters(), *also], lr=self.lr, fused=True)
+    def _fit(self, network: nn.Module, train: torch.Tensor, valid: torch.Tensor, epochs: int) -> None:
+        """Train `network` with Adam on mini-batches. `train` and `valid` have a row for each review."""
+        optimizer = torch.optim.Adam(network.parameters(), lr=self.lr, fused=True)
         labels = torch.tensor(self.train_label)
         for epoch in tqdm(range(epochs), desc="Training", unit=" epochs", disable=None):
             for batch in torch.randperm(len(train)).split(BATCH_SIZE):
-                logits = self.model(embed([train[i] for i in batch.tolist()]))  # [B, 2]
+                logits = network(train[batch])  # [B, 2]
                 loss = nn.functional.cross_entropy(logits, labels[batch])
                 optimizer.zero_grad()
                 loss.backward()
                 optimizer.step()
-            self._report(epoch, self.model(embed(valid)))
+            self._report(epoch, network(valid))
 
     # END SOLUTION
 

@@ -7,7 +7,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from scipy.stats import binom
 
-from fairmark import as_array, check, expect_array, fail
+from fairmark import as_array, check, expect_array, expect_equal, fail
 
 from ..public import naming
 from ..public.naming import BOS, IDS, VOCAB
@@ -109,22 +109,25 @@ def test_forward_state(student, rng):
     weight=3,
     hint='Give the model each new character with the state that it last returned, and stop at ".".',
 )
-def test_generation_follows_the_model(student, rng):
+@with_either_helper
+def test_generation_follows_the_model(student, rng, own=False):
     """gen_string feeds back each character and the state, and stops at a full stop"""
     for sample, lead in (False, 0.5), (True, 30):
         for length in 1, int(rng.integers(8, 16)):
             name = draw_name(rng, length)
-            naming.expect_name(student, naming.spelling(name + ".", rng, lead), name, sample=sample)
+            table = naming.spelling(name + ".", rng, lead)
+            expect_equal(naming.generated(student, table, own, sample=sample), [name])
 
 
 @check("gen_string", weight=2, hint='A name that reaches max_len with no "." keeps all max_len characters.')
-def test_generation_length(student, rng):
+@with_either_helper
+def test_generation_length(student, rng, own=False):
     """gen_string stops at max_len"""
     name = draw_name(rng, 32)
     table = naming.spelling(name, rng)
-    naming.expect_name(student, table, name[:20])
+    expect_equal(naming.generated(student, table, own), [name[:20]])
     for most in int(rng.integers(2, 12)), 30:
-        naming.expect_name(student, table, name[:most], max_len=most, sample=False)
+        expect_equal(naming.generated(student, table, own, max_len=most, sample=False), [name[:most]])
 
 
 @check(
@@ -132,21 +135,18 @@ def test_generation_length(student, rng):
     weight=3,
     hint="By default, draw each character from the softmax of the logits, with no temperature or cut-off.",
 )
-def test_sampling(student, rng):
+@with_either_helper
+def test_sampling(student, rng, own=False):
     """gen_string samples from the model's distribution"""
     favourite, *others = 3 + rng.permutation(51)
     chances = np.zeros(len(VOCAB))
     chances[favourite], chances[others] = 0.5, 0.01
     table = np.broadcast_to(np.log(chances + 1e-30) - 3, (1, len(VOCAB), len(VOCAB))).astype(np.float32)
-
-    def attempt(own):
-        names = naming.generated(student, table, own, count=80)
-        drawn = [IDS.get(char, BOS) for name in names for char in name]
-        if len(drawn) < 1000:
-            fail(f"The model never ends a name, but 80 names had {len(drawn)} characters.")
-        counts = np.bincount(drawn, minlength=len(VOCAB))
-        tails = np.minimum(binom.cdf(counts, len(drawn), chances), binom.sf(counts - 1, len(drawn), chances))
-        if tails[odd := tails.argmin()] < FALSE_ALARM / 2 / 51:
-            fail(f"{VOCAB[odd]!r} has a chance of {chances[odd]}, but was {counts[odd]} of {len(drawn)}.")
-
-    with_either_helper(attempt)
+    names = naming.generated(student, table, own, count=80)
+    drawn = [IDS.get(char, BOS) for name in names for char in name]
+    if len(drawn) < 1000:
+        fail(f"The model never ends a name, but 80 names had {len(drawn)} characters.")
+    counts = np.bincount(drawn, minlength=len(VOCAB))
+    tails = np.minimum(binom.cdf(counts, len(drawn), chances), binom.sf(counts - 1, len(drawn), chances))
+    if tails[odd := tails.argmin()] < FALSE_ALARM / 2 / 51:
+        fail(f"{VOCAB[odd]!r} has a chance of {chances[odd]}, but was {counts[odd]} of {len(drawn)}.")

@@ -126,12 +126,8 @@ def expect_to_stay_sparse(student, name, *arguments):
 def test_distances_stay_sparse(student, seed):
     """compute_distances keeps sparse data sparse"""
     data, centroids, known = wide_data(seed)
-
-    def measure():
-        points.expect_distances(student, data, centroids, known)
-        expect_to_stay_sparse(student, "compute_distances", data, centroids)
-
-    points.with_distances(student, data, centroids, known, measure)
+    points.expect_distances(student, data, centroids, known)
+    expect_to_stay_sparse(student, "compute_distances", data, centroids)
 
 
 @check(

@@ -1,14 +1,13 @@
 """Calling the name generator's functions, and reading their results."""
 
-import re
 import string
 from typing import NamedTuple
 
 import numpy as np
 
-from fairmark import as_array, expect_array, expect_equal, fail
+from fairmark import as_array, expect_array, fail
 
-from .tools import as_pair, probes, with_either_helper
+from .tools import as_pair, probes
 
 VOCAB = ["", "<bos>", ".", *string.ascii_lowercase, *string.ascii_uppercase, *string.digits, " "]
 IDS = {token: number for number, token in enumerate(VOCAB)}
@@ -74,12 +73,6 @@ def generated(student, table, own, count=1, **options):
     return [name.removesuffix(".") for name in names]
 
 
-def expect_name(student, table, expected, **options):
-    with_either_helper(
-        lambda own: expect_equal(generated(student, table, own, **options)[0], expected, "the name")
-    )
-
-
 class Training(NamedTuple):
     X: np.ndarray  # the training names, then the validation names
     Y: np.ndarray
@@ -97,29 +90,9 @@ class Training(NamedTuple):
         chosen = np.take_along_axis(self.log_chances(step, rows), self.Y[rows, :, None], axis=-1)[..., 0]
         return -chosen[self.Y[rows] != PAD].mean()
 
-    def expect_learning(self):
-        before, after = self.loss(0, slice(TRAINING)), self.loss(-1, slice(TRAINING))
-        if not after < before - 0.005:
-            hint = "For each batch: the model's logits for X, the loss against Y, backward(), then step()."
-            fail(f"The loss on the training names went from {before:.3f} to {after:.3f}.", hint)
 
-    def expect_losses_printed(self):
-        losses = np.array([self.loss(step, slice(TRAINING, None)) for step in range(1, len(self.tables))])
-        matches = [
-            np.abs(losses - float(found[0])) < 0.51 * 10.0 ** (int(found[2] or 0) - len(found[1])) + 1e-3
-            for found in re.finditer(r"\d{1,3}\.(\d{1,30})(?:[eE]([-+]?\d{1,2}))?", self.printed)
-        ]
-        if sum(map(any, matches)) < EPOCHS or not any(match[-1] for match in matches):
-            hint = "At the end of every epoch, print calc_val_loss(model, Xval, Yval)."
-            fail(
-                f"Expected {EPOCHS} validation losses to be printed, ending near {losses[-1]:.3f}, but "
-                f"{sum(map(any, matches))} of the {len(matches)} decimals printed were validation losses.",
-                hint,
-            )
-
-
-def train(student, rng, judge):
-    """Train a scripted model, and give `judge` the record. The names are all of one length.
+def train(student, rng, own):
+    """Train a scripted model, and give the record. The names are all of one length.
 
     Each has, at one of its first three places, a character that no other has there. The validation names
     end in one that the model finds very unlikely, so their loss is nowhere near that of the training names.
@@ -135,13 +108,9 @@ def train(student, rng, judge):
     probe = networks(student)
     student.trying(f"train_model for {EPOCHS} epochs of {TRAINING} names, with a scripted model")
     student.patch("rnn_name_generator.gen_string", student.stub("Bec"))
-
-    def attempt(own):
-        student.printed()
-        data = X[:TRAINING], Y[:TRAINING], X[TRAINING:], Y[TRAINING:]
-        tables, gradients, carried = probe.train_model(table, own, *data, EPOCHS, GAIN)
-        if not np.any(gradients):
-            fail("The optimiser took no step with a gradient.", "Call loss.backward(), then optim.step().")
-        judge(Training(X, Y, tables, gradients, carried, student.printed()))
-
-    with_either_helper(attempt)
+    student.printed()
+    data = X[:TRAINING], Y[:TRAINING], X[TRAINING:], Y[TRAINING:]
+    tables, gradients, carried = probe.train_model(table, own, *data, EPOCHS, GAIN)
+    if not np.any(gradients):
+        fail("The optimiser took no step with a gradient.", "Call loss.backward(), then optim.step().")
+    return Training(X, Y, tables, gradients, carried, student.printed())

@@ -5,7 +5,7 @@ from scipy.sparse import csr_matrix, issparse
 
 from fairmark import as_array, expect_array
 
-from .tools import as_number, probes, with_either_helper
+from .tools import as_number, probes
 
 CLOSE = {"rtol": 1e-4, "atol": 1e-4}
 
@@ -35,23 +35,19 @@ def known_distances(student):
     return kmeans.cosine_distance
 
 
-def with_distances(student, data, centroids, distances, action):
-    """Run `action` with a cosine_distance that knows these `distances`."""
-    stand_in = known_distances(student)
-
-    def attempt(own):
-        stand_in.forget() if own else stand_in.supply(data, centroids, distances)
-        action()
-
-    with_either_helper(attempt)
-
-
 def expect_distances(student, data, centroids, expected):
-    def compare():
-        result = student.module("kmeans").compute_distances(data, centroids)
-        expect_array(result, expected, "the distances", types=(np.ndarray, list), **CLOSE)
-
-    with_distances(student, data, centroids, expected, compare)
+    """Try a cosine_distance that knows the answers, then the student's own, which may have habits."""
+    kmeans, stand_in = student.module("kmeans"), known_distances(student)
+    stand_in.supply(data, centroids, expected)
+    try:
+        result = kmeans.compute_distances(data, centroids)
+    except Exception as error:
+        stand_in.forget()
+        try:
+            result = kmeans.compute_distances(data, centroids)
+        except Exception:
+            raise error from None
+    expect_array(result, expected, "the distances", types=(np.ndarray, list), **CLOSE)
 
 
 def assigned(student, distances):

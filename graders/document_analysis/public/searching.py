@@ -1,10 +1,9 @@
-"""Running the two searches among scripted learners, and judging what they chose."""
+"""Running the two searches among scripted learners."""
 
 from fairmark import fail
 
-from . import scripted
-from .scripted import TRAINING, VALIDATION, accuracy, quality_of_C, quality_of_setting
-from .tools import as_number, probes, with_either_helper
+from .scripted import NOT_TUNED, TRAINING, VALIDATION, accuracy, quality_of_C, quality_of_setting
+from .tools import as_number, probes
 
 ONE_POINT = 1.5 / VALIDATION
 ON_VALIDATION = (
@@ -33,19 +32,6 @@ def accuracy_with(C, best_C):
     return accuracy(0.6 + quality_of_C(C, best_C))
 
 
-def expect_several(tried):
-    if len(tried) < 3:
-        hint = "Try three or more values of C, fitting LogisticRegression to all of X_train for each."
-        fail(f"LogisticRegression was fitted to the training data with C in {tried}.", hint)
-
-
-def expect_best_C(C, tried, best_C):
-    best = max(tried, key=lambda each: accuracy_with(each, best_C), default=None)
-    if len(tried) < 2 or accuracy_with(C, best_C) < accuracy_with(best, best_C) - ONE_POINT:
-        scores = ", ".join(f"{each:.4g}: {accuracy_with(each, best_C):.3f}" for each in tried[:12])
-        fail(f"search_C chose {C:.4g}. The validation accuracies by C were {{{scores}}}.", ON_VALIDATION)
-
-
 class Search:
     """One call of search_hyperparams: what it returned, and what it tried."""
 
@@ -65,52 +51,17 @@ class Search:
         self.fits = [(number, C) for number, C, rows in tuning.fits if rows == TRAINING]
         self.misspelt = tuning.w2v.misspelt()
         self.names = tuning.w2v.names
-
-    def expect_two_tuned(self):
-        if unknown := self.misspelt or sorted(map(str, self.chosen.keys() - self.names)):
-            hint = "Spell each hyper-parameter as Word2Vec does: **kwargs takes a wrong name without a word."
-            fail(f"{unknown[0]!r} is no argument of train_w2v or of Word2Vec.", hint)
-        tuned = [
+        self.varied = {
             name
-            for name in self.chosen.keys() - scripted.NOT_TUNED
+            for name in self.names - NOT_TUNED
             if len({repr(setting.get(name)) for setting in self.settings}) > 1
-        ]
-        if len(tuned) < 2:
-            hint = (
-                "Pass several values of at least two hyper-parameters to train_w2v, and return each by name."
-            )
-            fail(f"Of the hyper-parameters returned, only {sorted(tuned)} took more than one value.", hint)
+        }
 
-    def expect_C_tuned(self):
-        if self.C is None:
-            fail('The result has no "C".', TUNE_C)
-        if not self.searched and len({C for _, C in self.fits}) < 2:
-            fail("Only one value of C was tried.", TUNE_C)
-        its_own = [C for number, C in self.searched.items() if self._is_chosen(self.settings[number])]
-        if its_own and self.C not in its_own:
-            hint = "Return the C that was best for the best setting, and not that of another."
-            fail(f"For the chosen setting search_C gave {its_own[0]}, but the result has {self.C}.", hint)
-        for number, C in self.fits:
-            if self._is_chosen(setting := self.settings[number]):
-                self._expect_no_worse(setting, C, self.C)
-
-    def expect_best_setting(self):
-        if len(self.settings) < 2 or not self.fits or not self.chosen:
-            fail("No two settings were compared on classifiers fitted to the training data.", ON_VALIDATION)
-        for name, value in self.chosen.items():
-            tried = [setting[name] for setting in self.settings if name in setting]
-            if tried and value not in tried:
-                fail(f"The result has {name}={value!r}, which was never tried.", ON_VALIDATION)
-        # A joint search may find its best pair in a setting that would not be the best with another's C.
-        fitted_with = [C for number, C in self.fits if self._is_chosen(self.settings[number])]
-        own_C = max(fitted_with, key=lambda C: quality_of_C(C, self.best_C), default=self.best_C)
-        for number, C in self.fits:
-            self._expect_no_worse(self.settings[number], C, own_C)
-
-    def _is_chosen(self, setting):
+    def is_chosen(self, setting):
         return all(setting.get(name, value) == value for name, value in self.chosen.items())
 
-    def _expect_no_worse(self, setting, C, own_C):
+    def expect_no_better(self, setting, C, own_C):
+        """`setting` with `C` must not beat the chosen setting with `own_C`."""
         own = {name: self.chosen.get(name, value) for name, value in setting.items()}
         tried, chosen = (
             accuracy(quality_of_setting(each, self.leaning) + quality_of_C(its_C, self.best_C))
@@ -124,5 +75,14 @@ class Search:
             )
 
 
-def search(student, leaning, best_C, judge):
-    with_either_helper(lambda own: judge(Search(student, leaning, best_C, own)), final=AssertionError)
+def search_hyperparams(student, leaning, best_C):
+    """Search with a stand-in for search_C or, if that raises an error, with the student's own."""
+    try:
+        return Search(student, leaning, best_C, own=False)
+    except AssertionError:
+        raise
+    except Exception as error:
+        try:
+            return Search(student, leaning, best_C, own=True)
+        except Exception:
+            raise error from None

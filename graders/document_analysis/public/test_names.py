@@ -1,10 +1,15 @@
 """Question 3."""
 
 import ast
+import re
 
-from fairmark import check
+import numpy as np
+
+from fairmark import check, expect_equal
 
 from . import naming
+from .naming import EPOCHS, TRAINING
+from .tools import with_either_helper
 
 
 def note_imports(student, marking):
@@ -36,18 +41,32 @@ def test_forward_example(student, expected):
 
 
 @check("train_model", weight=2)
-def test_training_lowers_the_loss(student, rng):
+@with_either_helper
+def test_training_lowers_the_loss(student, rng, own=False):
     """train_model lowers the loss on the training names"""
-    naming.train(student, rng, naming.Training.expect_learning)
+    run = naming.train(student, rng, own)
+    before, after = run.loss(0, slice(TRAINING)), run.loss(-1, slice(TRAINING))
+    assert after < before - 0.005, f"The loss on the training names went from {before:.3f} to {after:.3f}."
 
 
 @check("train_model", weight=2)
-def test_training_prints(student, rng):
+@with_either_helper
+def test_training_prints(student, rng, own=False):
     """train_model prints the validation loss after each epoch"""
-    naming.train(student, rng, naming.Training.expect_losses_printed)
+    run = naming.train(student, rng, own)
+    losses = np.array([run.loss(step, slice(TRAINING, None)) for step in range(1, len(run.tables))])
+    matches = [  # for each decimal printed, the steps whose validation loss rounds to it
+        np.abs(losses - float(found[0])) < 0.51 * 10.0 ** (int(found[2] or 0) - len(found[1])) + 1e-3
+        for found in re.finditer(r"\d{1,3}\.(\d{1,30})(?:[eE]([-+]?\d{1,2}))?", run.printed)
+    ]
+    count = sum(map(any, matches))
+    assert count >= EPOCHS, f"{EPOCHS} epochs printed {count} validation losses."
+    assert any(match[-1] for match in matches), f"The last loss, {losses[-1]:.3f}, was not printed."
 
 
 @check("gen_string", weight=2, hint='Start from <bos>. Feed back each character and the state, until ".".')
-def test_argmax_example(student, rng):
+@with_either_helper
+def test_argmax_example(student, rng, own=False):
     """gen_string spells out the name that a model is sure of"""
-    naming.expect_name(student, naming.spelling("Hannah Bec.", rng), "Hannah Bec", sample=False)
+    (name,) = naming.generated(student, naming.spelling("Hannah Bec.", rng), own, sample=False)
+    expect_equal(name, "Hannah Bec", "the name")

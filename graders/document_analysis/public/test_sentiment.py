@@ -5,8 +5,9 @@ from functools import cache
 from itertools import islice
 
 import numpy as np
+import pytest
 
-from fairmark import check, expect_equal, fail
+from fairmark import check, expect_equal
 
 from . import searching, vectors
 
@@ -30,12 +31,12 @@ def test_tfidf_shapes(student, data):
 
 
 @check("search_C", weight=2, hint="Without return_best_acc, return the best C alone.")
-def test_search_c_tries_several(student):
+@pytest.mark.parametrize("best_C", [1, 1e-6])  # with 1e-6, the first value of a rising grid is the best
+def test_search_c_tries_several(student, best_C):
     """search_C fits several values of C, and returns a number"""
-    for best_C in 1, 1e-6:  # with the second, no later value of a rising grid beats the first
-        C, tried = searching.search_C(student, best_C)
-        searching.as_C(C)
-        searching.expect_several(tried)
+    C, tried = searching.search_C(student, best_C)
+    searching.as_C(C)
+    assert len(tried) >= 3, f"LogisticRegression was fitted to the training data with C in {tried}."
 
 
 @check("train_w2v", weight=2, hint="A document is a list of sentences. Word2Vec takes one list of sentences.")
@@ -50,7 +51,11 @@ def test_train_w2v_example(student):
 @check("search_hyperparams", weight=3)
 def test_search_tunes_two(student):
     """search_hyperparams tunes two or more hyper-parameters, and returns them by name"""
-    searching.search(student, 1, 1, searching.Search.expect_two_tuned)
+    search = searching.search_hyperparams(student, leaning=1, best_C=1)
+    unknown = search.misspelt or sorted(map(str, search.chosen.keys() - search.names))
+    assert not unknown, f"{unknown[0]!r} is no argument of train_w2v or of Word2Vec."
+    tuned = sorted(search.varied & search.chosen.keys())
+    assert len(tuned) >= 2, f"Of the hyper-parameters returned, only {tuned} took more than one value."
 
 
 @check("document_to_vector", weight=2, hint="A document is a list of sentences, each a list of tokens.")
@@ -59,8 +64,7 @@ def test_document_example(student):
     vector_of = vectors.document_vectors(student, WORDS, TABLE)
     good, bad = vector_of([["good", "film"], ["good", "plot"]]), vector_of([["bad", "film"]])
     expect_equal(good.shape, bad.shape, "the shape for a longer document")
-    if np.allclose(good, bad):
-        fail(f"Both documents became {good.tolist()}.")
+    assert not np.allclose(good, bad), f"Both documents became {good.tolist()}."
 
 
 @check("document_to_vector", weight=0, hint="Return zeros if no word of the document has a vector.")

@@ -1,5 +1,7 @@
 """What the checks of several tasks share."""
 
+import functools
+
 import numpy as np
 
 from fairmark import as_array, fail
@@ -24,18 +26,20 @@ def as_pair(value, what):
     return value
 
 
-def with_either_helper(attempt, final=()):
-    """Run `attempt(own=False)`, with a stand-in for the earlier task that this one calls.
+def with_either_helper(test):
+    """Run a check with a stand-in for the earlier task that this one calls; if it fails, with `own=True`.
 
-    Code may rely on a habit of the student's own earlier task, so a pass with that one counts too,
-    unless the first failure is of a class in `final`.
+    Code may rely on a habit of the student's own earlier task, so a pass with that one counts too.
     """
-    try:
-        attempt(own=False)
-    except final:
-        raise
-    except Exception as failure:
+
+    @functools.wraps(test)
+    def either(**fixtures):
         try:
-            attempt(own=True)
-        except Exception:
-            raise failure from None
+            test(**fixtures)
+        except Exception as failure:
+            try:
+                test(**fixtures, own=True)
+            except Exception:
+                raise failure from None
+
+    return either

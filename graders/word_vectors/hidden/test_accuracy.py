@@ -3,6 +3,7 @@
 from functools import cache
 
 import numpy as np
+import pytest
 
 from assignments.word_vectors.review_data import read_reviews
 from fairmark import check, fail
@@ -47,7 +48,15 @@ def one_run(student, flags, reviews, seconds):
     return accuracy, diagnosis
 
 
-def mark_accuracy(student, data, marking, rng, algo):
+@pytest.mark.parametrize(
+    "algo",
+    [
+        pytest.param(algo, marks=check(algo, requires=[f"{algo.lower()}_vectors"], hint=CRASH.format(algo)))
+        for algo in ("BOW", "GLOVE")
+    ],
+)
+def test_accuracy(student, data, marking, rng, algo):
+    """The {task} classifier is accurate on held-out reviews"""
     tiers = marking.setting(f"{algo.lower()}_accuracy")
     full = np.max(np.atleast_2d(tiers)[:, 0])
     flags = read_flags(student.files, algo)
@@ -72,15 +81,3 @@ def mark_accuracy(student, data, marking, rng, algo):
     accuracy, diagnosis = max(runs)
     hint = f"The accuracy was {accuracy:.2%}. {diagnosis or ADVICE[algo]}"
     marking.threshold(f"{algo} accuracy", accuracy, tiers, hint=hint)
-
-
-@check("BOW", requires=["bow_vectors"], hint=CRASH.format("BOW"))
-def test_bow_accuracy(student, data, marking, rng):
-    """The BOW classifier is accurate on held-out reviews"""
-    mark_accuracy(student, data, marking, rng, "BOW")
-
-
-@check("GLOVE", requires=["glove_vectors"], hint=CRASH.format("GLOVE"))
-def test_glove_accuracy(student, data, marking, rng):
-    """The GloVe classifier is accurate on held-out reviews"""
-    mark_accuracy(student, data, marking, rng, "GLOVE")

@@ -1,6 +1,7 @@
 """Small worked examples. They carry no marks, but a task's marks need its vectors to be right."""
 
 import numpy as np
+import pytest
 
 from fairmark import check, expect_array, fail
 
@@ -75,7 +76,17 @@ def test_glove_example(student):
     )
 
 
-def expect_training_to_start(student, data, algo):
+@pytest.mark.parametrize(
+    "algo",
+    [
+        pytest.param("BOW", marks=check("BOW", weight=0, hint=tools.NETWORK)),
+        pytest.param(
+            "GLOVE", marks=check("GLOVE", weight=0, requires=["load_glove_example"], hint=tools.NETWORK)
+        ),
+    ],
+)
+def test_training_starts(student, data, algo):
+    """The {task} network trains for a few steps and scores a batch"""
     flags = read_flags(student.files, algo)
     model = tools.build(student, flags.text(tools.offered_width(data, flags)), limit=500)
     model.load_dataset()
@@ -89,15 +100,3 @@ def expect_training_to_start(student, data, algo):
         fail("After training, the network's scores are NaN.", "Look for a log of 0, or too high an --lr.")
     if flags.faults:
         fail(flags.faults[0], "The marker uses the default for a flag that it cannot read.")
-
-
-@check("BOW", weight=0, hint=tools.NETWORK)
-def test_bow_training_starts(student, data):
-    """The BOW network trains for a few steps and scores a batch"""
-    expect_training_to_start(student, data, "BOW")
-
-
-@check("GLOVE", weight=0, requires=["load_glove_example"], hint=tools.NETWORK)
-def test_glove_training_starts(student, data):
-    """The GloVe network trains for a few steps and scores a batch"""
-    expect_training_to_start(student, data, "GLOVE")
