@@ -1,9 +1,5 @@
 """Task 4: loading the word vectors and the news."""
 
-# BEGIN SOLUTION
-import csv
-
-# END SOLUTION
 from pathlib import Path
 
 import numpy as np
@@ -48,20 +44,11 @@ class Toolkit:
         vocabulary: list[str] = []
         vectors: list[np.ndarray] = []
         try:
-            with open(path, encoding="utf-8-sig") as file:
-                rows = csv.reader(file)
-                for row in rows:
-                    if not any(field.strip() for field in row):
-                        continue
-                    word, *numbers = row
-                    try:
-                        vector = np.array(numbers, dtype=float)
-                        if not numbers or (vectors and len(vector) != len(vectors[0])):
-                            raise ValueError("expected a word and its whole vector, separated by commas")
-                    except ValueError as error:
-                        raise ValueError(f"{path}, line {rows.line_num}: {error}") from None
+            with open(path, encoding="utf-8") as file:
+                for line in file:
+                    word, *numbers = line.split(",")
                     vocabulary.append(word)
-                    vectors.append(vector)
+                    vectors.append(np.array(numbers, dtype=float))
         except FileNotFoundError as error:
             print(error)
             raise

@@ -56,7 +56,7 @@ def alternatives() -> dict[str, Pipeline]:
     models = {"mine": my_classifier.build_model(), "MNB": MNB_classifier.build_model()}
     for name in "words", "stems", "parts":
         models[f"mine, without {name}"] = my_classifier.build_model().set_params(
-            **{f"features__{name}": "drop"}
+            **{f"featureunion__{name}": "drop"}
         )
     for name, learner in learners.items():
         models[f"TF-IDF, {name}"] = make_pipeline(TfidfVectorizer(sublinear_tf=True), learner)

@@ -3,7 +3,6 @@
 import pytest
 
 from assignments.document_analysis import course_data
-from assignments.news_classifier.toolkit import Toolkit
 from assignments.topic_classification.topics import read_articles
 from assignments.word_vectors import review_data
 
@@ -17,19 +16,6 @@ def saved(tmp_path):
         return tmp_path / name
 
     return save
-
-
-def test_glove_vectors(saved, tmp_path, monkeypatch):
-    for name, value in {"RESOURCES": tmp_path, "list_vocabulary": [], "list_vectors": []}.items():
-        monkeypatch.setattr(Toolkit, name, value)
-    saved('nan,1,2\n",",3,4e-1\n', Toolkit.FILENAME_GLOVE)
-    Toolkit.load_glove()
-    assert Toolkit.list_vocabulary == ["nan", ","]
-    assert [list(vector) for vector in Toolkit.list_vectors] == [[1, 2], [3, 0.4]]
-    for bad in "a,1,2\nb,3\n", "a,1,2\nb,3,x\n":
-        saved(bad, Toolkit.FILENAME_GLOVE)
-        with pytest.raises(ValueError, match="line 3"):
-            Toolkit.load_glove()
 
 
 def test_articles(saved):

@@ -7,7 +7,8 @@ import numpy as np
 from fairmark import check
 
 from .. import standard
-from ..public.running import FORMAT, RUNS, TRAINING, classify, read_rows
+from ..public.hints import FORMAT, RUNS
+from ..public.running import TRAINING, classify, read_rows
 
 
 @cache

@@ -1,16 +1,15 @@
 """The learners and their settings. The texts have under 1,000 plain words, so nothing else plays a part."""
 
 from functools import cache
-from itertools import islice
 
 import numpy as np
+import pytest
 
-from fairmark import fail
+from fairmark import check, fail
 
 from .. import standard
-from ..public.cues import invented_words
-from ..public.each import for_each
 from ..public.running import TOPICS, classify, closest
+from .words import invent_words
 
 TRAINING, TEST, POOL = 1200, 300, 2000
 SETTINGS = {
@@ -39,7 +38,7 @@ MISTAKES = {
 def overlapping_topics(seed):
     """Short texts on topics of unequal size. Words repeat, many are rare, and test texts have new ones."""
     rng = np.random.default_rng(seed)
-    vocabulary = np.array(list(islice(invented_words(rng), 800)))
+    vocabulary = np.array(invent_words(rng)(800))
     weights = rng.gamma(1, size=(5, 700)) / np.arange(3, 703) ** 1.2
     limits = np.cumsum(weights, axis=1) / weights.sum(axis=1, keepdims=True)
     rows = []
@@ -70,10 +69,16 @@ def answers(task, seed, mistake=None):
     return standard.readings(model, overlapping_topics(seed)[0], telling_texts(task, seed), **changes)
 
 
-@for_each("DT", weight=5)
-@for_each("BNB", "MNB", weight=6)
-def learner(task, student, rng, seed):
-    """is the standard learner, with the standard settings"""
+@pytest.mark.parametrize(
+    "task",
+    [
+        pytest.param("DT", marks=check("DT", weight=5, requires=["dt_runs"])),
+        pytest.param("BNB", marks=check("BNB", weight=6, requires=["bnb_runs"])),
+        pytest.param("MNB", marks=check("MNB", weight=6, requires=["mnb_runs"])),
+    ],
+)
+def test_learner(student, task, rng, seed):
+    """{task} is the standard learner, with the standard settings"""
     topics = classify(student, task, overlapping_topics(seed)[0], telling_texts(task, seed), rng).topics
     if misses := closest(topics, answers(task, seed))[0]:
         known = (
@@ -91,10 +96,10 @@ def learner(task, student, rng, seed):
 def twins(seed):
     """Pairs of words that never part in training. Only random_state says which of a pair the tree tests."""
     rng = np.random.default_rng(seed)
-    words = invented_words(rng)
-    opening = next(words)
+    words = invent_words(rng)
+    (opening,) = words(1)
     commonest, *others = (TOPICS[n] for n in rng.permutation(5))
-    pairs = [(next(words), next(words)) for _ in range(20)]
+    pairs = [words(2) for _ in range(20)]
     training = [(f"{opening} {a} {b}", others[n % 4]) for n, (a, b) in enumerate(pairs) for _ in range(7 + n)]
     training += [(opening, commonest)] * (600 - len(training))
     training = [training[n] for n in rng.permutation(600)]
@@ -102,13 +107,13 @@ def twins(seed):
     return training, texts, standard.readings("DT", training, texts)
 
 
-@for_each("DT")
-def random_state(task, student, rng, seed):
-    """chooses among equally good words as the standard tree does"""
+@check(
+    "DT",
+    hint="Pass random_state=0, and give the tree the training file's words in CountVectorizer's order.",
+    requires=["dt_runs"],
+)
+def test_dt_random_state(student, rng, seed):
+    """DT chooses among equally good words as the standard tree does"""
     training, texts, readings = twins(seed)
-    if misses := closest(classify(student, task, training, texts, rng).topics, readings)[0]:
-        fail(
-            f"{len(misses)} of {len(texts)} answers are not the standard tree's.",
-            "Pass random_state=0, and give the tree the training file's words in CountVectorizer's order. "
-            "If the check of the learner fails too, put that right first.",
-        )
+    misses, _ = closest(classify(student, "DT", training, texts, rng).topics, readings)
+    assert not misses, f"{len(misses)} of {len(texts)} answers are not the standard tree's."

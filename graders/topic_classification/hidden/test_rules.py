@@ -1,46 +1,95 @@
 """One check for each rule about files and words, so that a fault costs only its own."""
 
-from ..public import cues
-from ..public.each import for_each
+import string
+
+from ..public import hints
+from ..public.cues import Cue, expect_cues
+from ..public.running import each_model
+
+JUNK = [mark for mark in string.punctuation + "£’“—" if mark not in "#@_$%"]
 
 
-@for_each()
-def tidy(task, student, rng):
-    """prints its answers, in the order of the file, and nothing else"""
-    cues.try_cues(student, task, rng, cues.plain, in_order=False).expect_tidy()
+@each_model(hint=hints.LEARN)
+def test_tidy(student, task, rng, words):
+    """{task} prints its answers, in the order of the file, and nothing else"""
+    cues = [Cue(word, [word], words(1)) for word in words(8)]
+    expect_cues(student, task, rng, cues, in_order=False).expect_tidy()
 
 
-@for_each()
-def quotes(task, student, rng):
-    """reads articles that hold quotation marks"""
-    cues.try_cues(student, task, rng, cues.quotes)
+@each_model(hint=hints.QUOTES)
+def test_quotes(student, task, rng, words):
+    """{task} reads articles that hold quotation marks"""
+    expect_cues(student, task, rng, [Cue(word, [word], words(1)) for word in words(8)], quoted=True)
 
 
-@for_each()
-def case(task, student, rng):
-    """tells upper case from lower case"""
-    cues.try_cues(student, task, rng, cues.case)
+@each_model(hint=hints.CASE)
+def test_case(student, task, rng, words):
+    """{task} tells upper case from lower case"""
+    a, b, c = words(3)
+    cues = [
+        Cue(a, [a], [a.title(), a.upper()]),
+        Cue(b.title(), [b.title()], [b, b.upper()]),
+        Cue(c.upper(), [c.upper()], [c, c.title()]),
+    ]
+    expect_cues(student, task, rng, cues)
 
 
-@for_each()
-def urls(task, student, rng):
-    """treats a URL as a space"""
-    cues.try_cues(student, task, rng, cues.urls)
+@each_model(hint=hints.URLS)
+def test_urls(student, task, rng, words):
+    """{task} treats a URL as a space"""
+    site, host, folder, page, before, after, between = words(7)
+    short, long = f"http://www.{site}.com", f"https://{host}.org/{folder}/{page}"
+    first, second = ("http://{}.com/{}.html".format(*words(2)) for _ in range(2))
+    cues = [
+        Cue(short, differs=[short]),
+        Cue(long, differs=[long, host, page]),
+        Cue(f"{first} {second}", differs=[second, f"{second} {first}"]),
+        Cue(f"{before} {short}", matches=[before, f"{before} {long}", f"{before}:{long}"]),
+        Cue(f"{long} {after}", matches=[after, f"{short} {after}"]),
+        Cue(between, matches=[f"{first} {between} {second}"]),
+    ]
+    expect_cues(student, task, rng, cues)
 
 
-@for_each()
-def junk(task, student, rng):
-    """deletes junk characters"""
-    cues.try_cues(student, task, rng, cues.junk)
+@each_model(hint=hints.JUNK)
+def test_junk(student, task, rng, words):
+    """{task} deletes junk characters"""
+    word, left, right = words(3)
+    # A full stop between letters could be taken for a web address, so it goes between digits.
+    spellings = [word[:3] + mark + word[3:] for mark in JUNK if mark != "."]
+    cues = [
+        Cue(word, [*spellings, f"({word}).", f"{word[:2]}--{word[2:5]}'{word[5:]}"]),
+        Cue(f"{left}-{right},", [left + right], [left, right]),
+        Cue("61.25", ["6125", "6,125"], ["61", "25"]),
+    ]
+    expect_cues(student, task, rng, cues)
 
 
-@for_each()
-def symbols(task, student, rng):
-    """counts every word of two or more letters, digits or symbols"""
-    cues.try_cues(student, task, rng, cues.symbols, cues.every_word)
+@each_model(hint=hints.SYMBOLS)
+def test_symbols(student, task, rng, words):
+    """{task} counts every word of two or more letters, digits or symbols"""
+    short = words(1)[0][:2]
+    cues = [
+        Cue("4096", ["4096"], ["4097"]),
+        Cue("k 3 % z.", [], ["k", "3", "%", "z."], hints.LENGTH),
+        Cue(short, [short], [], hints.LENGTH),
+        Cue("and", ["and"], [], hints.AS_WRITTEN),
+        Cue("playing", ["playing"], ["played", "play"], hints.AS_WRITTEN),
+    ]
+    for symbol in "#@$%":
+        a, b, left, right = words(4)
+        cues += [
+            Cue(symbol + a, [symbol + a], [a]),
+            Cue(b + symbol, [b + symbol], [b]),
+            Cue(f"8{symbol}", [f"8{symbol}"]),
+            Cue(left + symbol + right, [left + symbol + right], [left, left + right]),
+        ]
+    expect_cues(student, task, rng, cues)
 
 
-@for_each()
-def underscore(task, student, rng):
-    """keeps underscores"""
-    cues.try_cues(student, task, rng, cues.underscore)
+@each_model(hint="The underscore is one of the five symbols that belong to a word.")
+def test_underscore(student, task, rng, words):
+    """{task} keeps underscores"""
+    left, right = words(2)
+    word = f"{left}_{right}"
+    expect_cues(student, task, rng, [Cue(word, [word], [left + right, left, right])])

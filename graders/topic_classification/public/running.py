@@ -5,19 +5,27 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
+import pytest
 
-from fairmark import expect_text, fail
+from fairmark import check, expect_text, fail
+
+from .hints import FORMAT, QUOTES
 
 TOPICS = ("business", "entertainment", "politics", "sport", "tech")
 TRAINING = 800  # of the 1,000 articles
 ANSWER = re.compile(rf"^[ \t]*(\d+)[ \t]+({'|'.join(TOPICS)})[ \t\r]*$", re.MULTILINE)
 
-FORMAT = "Print the instance number, one space and the topic on each line, and nothing else."
-LOST_ROWS = (
-    "Read every line of both files: there is no header, and a quotation mark is an ordinary character. "
-    "For csv or pandas, pass quoting=csv.QUOTE_NONE."
-)
-RUNS = "Take both file names from sys.argv, read files of any length, and print the answers. " + LOST_ROWS
+
+def each_model(*tasks, requires=("runs",), **options):
+    """Parametrise a test by `task`, with a check for each of `tasks`: by default, all three standard models.
+
+    `requires` names checks of the same program, so "runs" stands for dt_runs, bnb_runs or mnb_runs.
+    """
+    cases = [
+        pytest.param(task, marks=check(task, requires=[f"{task.lower()}_{n}" for n in requires], **options))
+        for task in tasks or ("DT", "BNB", "MNB")
+    ]
+    return pytest.mark.parametrize("task", cases)
 
 
 class Output(NamedTuple):
@@ -58,7 +66,7 @@ def classify(student, task, training, texts, rng, in_order=True):
         first = printed.strip().splitlines()[0][:80]
         fail(f"No line is an answer such as '{numbers[0]} sport'. The first is {first!r}.", FORMAT)
     if len(answers) != len(texts):
-        fail(f"The test file has {len(texts)} articles, but {len(answers)} answers were printed.", LOST_ROWS)
+        fail(f"The test file has {len(texts)} articles, but {len(answers)} answers were printed.", QUOTES)
     for place, (number, (given, _)) in enumerate(zip(numbers, answers, strict=True), 1):
         if given != number:
             fail(

@@ -2,7 +2,8 @@
 
 from fairmark import check
 
-from .running import RUNS, TRAINING, classify, read_rows
+from .hints import RUNS
+from .running import TRAINING, classify, read_rows
 
 
 @check("my", weight=0, hint=RUNS)
