@@ -90,6 +90,7 @@ class Rubric(Table):
     models: list[str] = []
     preload: list[str] = []
     warm_up: str = ""
+    copy_arguments: bool = False  # if true, a check never sees its arguments changed in place
     manual: list[ManualItem] = []
     late: Late = msgspec.field(default_factory=Late)
     limits: Limits = msgspec.field(default_factory=Limits)

@@ -4,6 +4,9 @@ import reprlib
 import sys
 from typing import Any
 
+from ..wire.tensors import is_tensor
+from .handles import is_handle
+
 
 class _Brief(reprlib.Repr):
     def __init__(self) -> None:
@@ -18,13 +21,32 @@ class _Brief(reprlib.Repr):
         text = sys.modules["numpy"].array2string(array, precision=5, separator=", ")
         return f"array({' '.join(text.split())[:400]})"
 
-    def repr_Tensor(self, tensor: Any, level: int) -> str:
-        return self.repr_ndarray(tensor.numpy(force=True), level).replace("array", "tensor", 1)
+    def repr1(self, value: Any, level: int) -> str:
+        """By the value's real type, and never failing: a result must not be lost to the wording of it."""
+        if is_handle(value):
+            return str(value._fairmark.description)
+        try:
+            return self._of_library(value, level) or super().repr1(value, level)
+        except Exception:
+            return f"<{type(value).__name__} object>"
 
-    def repr_instance(self, value: Any, level: int) -> str:
-        if type(value).__module__.startswith("scipy.sparse"):
-            return f"<{type(value).__name__} of shape {value.shape}>"
-        return super().repr_instance(value, level)
+    def _of_library(self, value: Any, level: int) -> str | None:
+        kind, library = type(value).__name__, type(value).__module__
+        if is_tensor(value):
+            dtype = str(value.dtype).removeprefix("torch.")
+            if value.numel() > 24 or value.is_sparse:
+                return f"<{dtype} tensor of shape {tuple(value.shape)}>"
+            return " ".join(repr(value.detach()).split())
+        if library.startswith("scipy.sparse"):
+            return f"<{kind} of shape {value.shape}>"
+        if library.startswith("pandas") and kind in ("DataFrame", "Series"):
+            if value.size > 24:
+                return f"<{kind} of shape {value.shape}>"
+            cells = value.to_dict("list") if kind == "DataFrame" else value.tolist()
+            return f"{kind}({self.repr1(cells, level)}, index={self.repr1(value.index.tolist(), level)})"
+        if isinstance(value, dict) and kind != "dict":  # a Counter or the like, whose own repr is cut badly
+            return self.repr_dict(value, level)
+        return None
 
 
 def brief(value: Any) -> str:

@@ -52,6 +52,7 @@ class SubmissionRun:
 
     def end(self) -> None:
         if self.student and self.student.worker:
+            self.student.worker.undo_changes()
             self.submission.close_worker(self.student.worker)
         self.student = None
 

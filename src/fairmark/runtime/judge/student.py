@@ -11,9 +11,10 @@ from ..code import file_of
 from ..sandbox.calibration import slowness
 from ..verdicts import Stop, fail
 from ..worker.serve import PROBES
+from .handles import Handle
 from .loader import SubmissionLoader
 from .programs import Finished, run_program
-from .worker_client import Handle, WorkerClient
+from .worker_client import WorkerClient
 
 
 @cache
@@ -35,7 +36,9 @@ class Student:
     @property
     def _worker(self) -> WorkerClient:
         self.consulted = True
-        self.worker = self.worker or self._submission.open_worker(self._cpu_seconds)
+        if not self.worker:
+            self.worker = self._submission.open_worker(self._cpu_seconds)
+            self.worker.shows_changes = not self._submission.suite.rubric.copy_arguments
         return self.worker
 
     @property
@@ -64,6 +67,11 @@ class Student:
                 raise Stop("error", f"There is no {name}.py in {self._probe_folders[0]}.")
             self._probes[name] = self._worker.ask("probes", name, _compiled(paths[0]))
         return self._probes[name]
+
+    def transparent(self) -> None:
+        """From now on, new handles compare, print and test true as their objects do."""
+        self._worker.ask("transparent")
+        self._worker.is_transparent = True
 
     def trying(self, text: str) -> None:
         self.tried = text

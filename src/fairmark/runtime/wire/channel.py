@@ -5,12 +5,14 @@ import socket
 from typing import IO, Any
 
 from . import codec
+from .limits import check_sizes
 
 
 class Channel:
     def __init__(self, reader: IO[bytes], writer: IO[bytes]) -> None:
         self.reader = reader
         self.writer = writer
+        self.received = 0  # bytes, in all
 
     @staticmethod
     def over(connection: socket.socket) -> "Channel":
@@ -24,8 +26,9 @@ class Channel:
         """The next header and body. Raises EOFError if the other end has gone."""
         header, body = codec.SIZES.unpack(self._read(codec.SIZES.size))
         if capped:
-            codec.check_sizes(header, body)
-        return self._read(header), bytearray(self._read(body))
+            check_sizes(header, body)
+        self.received += header + body
+        return self._read(header), bytearray(self._read(body)) if body else bytearray()
 
     def _read(self, size: int) -> bytes:
         data = self.reader.read(size)

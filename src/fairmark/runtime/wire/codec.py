@@ -1,104 +1,157 @@
 """Values as a JSON header and a body of raw buffers.
 
 In the header a plain value stands for itself, and anything else is a list that starts with a tag.
-Decoding builds only the types named here, so bytes from a worker can never run code.
+Decoding builds only the types that this package names, so bytes from a worker can never run code.
+A value of any other type is *foreign*: the sender says what to send in its place, such as a handle.
 """
 
-import collections
+import collections.abc
 import enum
 import json
-import math
 import struct
 import sys
-from collections.abc import Callable, ItemsView, KeysView, ValuesView
-from pathlib import Path, PurePath
-from typing import Any
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from typing import Any, Literal
 
-MAX_HEADER = 64 << 20
-MAX_BODY = 1 << 30
-MAX_DEPTH = 64
+from . import arrays, frames, standard, tensors
+from .limits import MAX_DEPTH, MAX_IMPLIED, BuildError, WireError, need
+
 SIZES = struct.Struct("<QQ")
-
 PLAIN = frozenset({type(None), bool, int, float, str})
-COLLECTIONS = {"list": list, "tuple": tuple, "set": set, "frozenset": frozenset}
-LIST_LIKE = (range, collections.deque, KeysView, ValuesView, ItemsView)
-DTYPES = frozenset({"b1", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f2", "f4", "f8", "c8", "c16"})
-
-ToHandle = Callable[[Any], tuple[int, str]]
-FromHandle = Callable[[int, str], Any]
+COLLECTIONS: dict[str, Any] = {"list": list, "tuple": tuple, "set": set, "frozenset": frozenset}
+VIEWS = (collections.abc.KeysView, collections.abc.ValuesView, collections.abc.ItemsView)
+BUILDERS = standard.BUILDERS | arrays.BUILDERS | tensors.BUILDERS | frames.BUILDERS
+MUTABLE = frozenset(
+    {"list", "dict", "set", "Counter", "OrderedDict", "defaultdict", "deque", "bytearray"}
+    | {"array", "items", "records", "masked", "sparse", "tensor", "tracked", "computed", "frame", "series"}
+)
+LIBRARIES = sys.stdlib_module_names | {"numpy", "scipy", "pandas", "torch", "jax", "jaxlib", "ml_dtypes"}
+_TAGS = {kind: tag for tag, kind in COLLECTIONS.items()}
+_NEVER_COPIED = frozenset(map(type, (len, sys, int, lambda: None, json.JSONDecoder().decode)))
 _to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+_from_json = json.JSONDecoder().raw_decode
 
 
-class WireError(Exception):
-    """A value that cannot be sent, or bytes that are not a value."""
+class Foreign:
+    """Subclasses of this are never copied, and are not examined to find that out."""
+
+    __slots__ = ()
 
 
-def _no_handles(*_: Any) -> Any:
-    raise WireError("only plain values, arrays, sparse matrices and tensors can be stored")
+def _refuse(value: Any, *_: Any) -> Any:
+    raise WireError(f"is or holds an object of type {type(value).__name__}, which cannot be copied")
 
 
-def encode(value: Any, to_handle: ToHandle = _no_handles) -> list[Any]:
-    """The message for `value`, as buffers to write in turn. `to_handle` names what cannot be copied."""
-    encoder = _Encoder(to_handle)
-    try:
-        header = _to_json(encoder.node(value, 0)).encode()
-    except ValueError as error:  # an integer of thousands of digits
-        raise WireError(str(error)) from None
-    return [SIZES.pack(len(header), encoder.size), header, *encoder.buffers]
+class Encoder:
+    """Encodes one message.
 
+    `foreign(value)` gives a tuple to send in place of a value that cannot be copied.
+    `style` says how closely types are kept:
 
-def decode(header: bytes, body: bytearray, from_handle: FromHandle = _no_handles) -> Any:
-    try:
-        return _Decoder(body, from_handle).value(json.loads(header.decode()), 0)
-    except (ValueError, TypeError, LookupError, OverflowError, RecursionError) as error:
-        raise WireError(f"malformed message ({type(error).__name__})") from None
+    - "request", from the judge: every type that this package names is kept.
+    - "plain", from a worker: numpy's scalars become Python's, and ranges and deques become lists.
+    - "exact", from a worker: as in a request, but a value that a copy would not behave like is foreign.
 
+    With `track`, mutable values are listed in `mutables`, in the order in which the other end's `Decoder`
+    lists its copies. A value in `known` is sent as its position there.
+    `inputs` are the tensors whose gradients a reply's tensors can be asked for.
+    """
 
-def check_sizes(header: int, body: int) -> None:
-    if header > MAX_HEADER or body > MAX_BODY:
-        raise WireError(f"it is over {MAX_HEADER >> 20} MB of text or {MAX_BODY >> 20} MB of arrays")
-
-
-def dumps(value: Any) -> bytes:
-    return b"".join(encode(value))
-
-
-def loads(message: bytes) -> Any:
-    rest = message[SIZES.size :]
-    if len(message) < SIZES.size or sum(sizes := SIZES.unpack_from(message)) != len(rest):
-        raise WireError("malformed message (wrong length)")
-    return decode(rest[: sizes[0]], bytearray(rest[sizes[0] :]))
-
-
-class _Encoder:
-    def __init__(self, to_handle: ToHandle) -> None:
-        self.to_handle = to_handle
+    def __init__(
+        self,
+        foreign: Callable[[Any], tuple[Any, ...]] = _refuse,
+        style: Literal["request", "plain", "exact"] = "plain",
+        track: bool = False,
+        known: Sequence[Any] = (),
+        inputs: list[Any] | None = None,
+    ) -> None:
+        self.foreign = foreign
+        self.style = style
+        self.track = track
+        self.mutables = list(known)
+        self.positions = {id(value): position for position, value in enumerate(known)} if known else {}
+        self.inputs = inputs
+        self.leaves: list[Any] = []  # the tensors in the message that need gradients
         self.buffers: list[Any] = []
         self.size = 0
+        self.in_parts = False
 
-    def node(self, value: Any, depth: int) -> Any:
-        if type(value) in PLAIN:
-            return value
-        if depth >= MAX_DEPTH:
-            raise WireError(f"it contains itself, or is nested over {MAX_DEPTH} deep")
-        if isinstance(value, enum.Enum):
-            return ["handle", *self.to_handle(value)]
-        for tag, kind in COLLECTIONS.items():
-            if isinstance(value, kind):
-                return [tag, self.nodes(value, depth)]
-        if isinstance(value, dict):
-            return ["dict", self.nodes(value.keys(), depth), self.nodes(value.values(), depth)]
-        if isinstance(value, (str, int, float)):  # a subclass: json writes the plain value
-            return value
-        if isinstance(value, (bytes, bytearray)):
-            return ["bytes", self.buffer(bytes(value))]
-        return self.numeric(value, depth) or self.other(value, depth)
+    def encode(self, *values: Any) -> list[Any]:
+        """The message for the tuple of `values`, as buffers to write in turn."""
+        nodes = self.nodes(values, 0)
+        try:
+            header = _to_json(nodes).encode()
+        except ValueError:  # an integer has more digits than Python will write
+            header = _to_json(_with_long_integers(nodes)).encode()
+        return [SIZES.pack(len(header), self.size), header, *self.buffers]
 
-    def nodes(self, values: Any, depth: int) -> list[Any]:
+    def nodes(self, values: Iterable[Any], depth: int) -> list[Any]:
         values = list(values)
         if PLAIN.issuperset(map(type, values)):
             return values
-        return [self.node(value, depth + 1) for value in values]
+        if depth >= MAX_DEPTH:
+            raise WireError(f"contains itself, or is nested over {MAX_DEPTH} deep")
+        return [value if type(value) in PLAIN else self.node(value, depth + 1) for value in values]
+
+    def node(self, value: Any, depth: int) -> Any:
+        kind = type(value)
+        if kind is tuple:
+            return ["tuple", self.nodes(value, depth)]
+        if kind in _NEVER_COPIED or issubclass(kind, Foreign):
+            return ["foreign", self.nodes(self.foreign(value), depth)]
+        if id(value) in self.positions:
+            return ["known", self.positions[id(value)]]
+        node = self.copy(value, depth)
+        if node is None:
+            return ["foreign", self.nodes(self.foreign(value), depth)]
+        if self.track and not self.in_parts and type(node) is list and node[0] in MUTABLE:
+            self.positions[id(value)] = len(self.mutables)
+            self.mutables.append(value)
+            return ["mutable", node]
+        return node
+
+    def copy(self, value: Any, depth: int) -> Any:
+        """The node of a copy of `value`, or None if it is foreign. A subclass becomes its plain type."""
+        kind = type(value)
+        if kind in _TAGS:
+            return [_TAGS[kind], self.nodes(value, depth)]
+        if kind is memoryview:
+            return ["buffer", self.buffer(value.cast("B") if value.c_contiguous and value else bytes(value))]
+        if issubclass(kind, enum.Enum):
+            return None
+        if kind is not dict and kind is not bytes:
+            if self.style == "exact" and str(kind.__module__).partition(".")[0] not in LIBRARIES:
+                return None
+            if self.style == "plain" and not self.in_parts and (plain := _as_plain(value)) is not None:
+                return self.nodes([plain], depth)[0]
+            if parts := take_apart(value):
+                return self.parts(value, parts, depth)
+            if self.style == "exact":
+                return None
+        if isinstance(value, dict):
+            return ["dict", self.nodes(value.keys(), depth), self.nodes(value.values(), depth)]
+        if isinstance(value, bytes):
+            return ["bytes", self.buffer(bytes(value))]
+        for tag, base in COLLECTIONS.items():
+            if isinstance(value, base):
+                return [tag, self.nodes(value, depth)]
+        if isinstance(value, VIEWS):
+            return ["list", self.nodes(value, depth)]
+        return value if isinstance(value, str | int | float) else None  # json writes the plain value
+
+    def parts(self, value: Any, parts: tuple[Any, ...], depth: int) -> list[Any]:
+        was_in_parts = self.in_parts
+        self.in_parts = was_in_parts or parts[0] not in standard.BUILDERS
+        node = [parts[0], self.nodes(parts[1:], depth)]
+        self.in_parts = was_in_parts
+        if parts[0] != "tracked" or not value.requires_grad:
+            return node
+        self.leaves.append(value)
+        if value.is_leaf:
+            return node
+        pull = None if self.inputs is None else partial(tensors.pull_back, value, self.inputs)
+        return ["computed", node, *self.nodes([pull], depth)]
 
     def buffer(self, data: Any) -> int:
         padding = bytes(-len(data) % 16)  # so that every array is aligned
@@ -106,145 +159,122 @@ class _Encoder:
         self.size += len(data) + len(padding)
         return len(data)
 
-    def numeric(self, value: Any, depth: int) -> Any:
-        # A library that nobody has imported cannot have made this value.
-        np, torch, sparse = map(sys.modules.get, ("numpy", "torch", "scipy.sparse"))
-        if np and isinstance(value, np.ndarray):
-            return self.array(np.asarray(value), depth)
-        if np and isinstance(value, (np.bool_, np.integer, np.floating)):
-            return [float(value) if isinstance(value, np.floating) else value.item()]
-        if torch and isinstance(value, torch.Tensor):
-            dense = value.detach().to_dense()
-            dense = dense.float() if dense.dtype == torch.bfloat16 else dense
-            return ["tensor", self.array(dense.numpy(force=True), depth)]
-        if sparse and sparse.issparse(value):
-            layout = value.format if value.format in ("csc", "coo") else "csr"
-            flat = value.reshape(1, -1) if value.ndim == 1 else value
-            rows = (flat.T if layout == "csc" else flat).tocsr()
-            parts = [self.array(part, depth) for part in (rows.data, rows.indices, rows.indptr)]
-            return ["sparse", layout, isinstance(value, sparse.sparray), list(map(int, rows.shape)), *parts]
-        return None
 
-    def array(self, array: Any, depth: int) -> list[Any]:
-        if array.dtype.kind == "f" and array.itemsize > 8:
-            array = array.astype("f8")
-        code = array.dtype.str[1:]
-        if code not in DTYPES:
-            items = self.nodes(array.ravel().tolist(), depth)
-            return ["items", array.dtype.kind in "UT", list(array.shape), items]
-        raw = array.astype("<" + code, copy=False).ravel().view("u1")
-        return ["array", code, list(array.shape), self.buffer(raw.data)]
-
-    def other(self, value: Any, depth: int) -> list[Any]:
-        if isinstance(value, LIST_LIKE):
-            return ["list", self.nodes(value, depth)]
-        if isinstance(value, PurePath):
-            return ["path", str(value)]
-        if isinstance(value, complex):
-            return ["complex", value.real, value.imag]
-        if isinstance(value, slice):
-            return ["slice", self.nodes((value.start, value.stop, value.step), depth)]
-        return ["handle", *self.to_handle(value)]
+def take_apart(value: Any) -> tuple[Any, ...] | None:
+    for library in (arrays, tensors, frames, standard):  # pandas subclasses the standard times
+        if parts := library.take_apart(value):
+            return parts
+    return None
 
 
-class _Decoder:
-    def __init__(self, body: bytearray, from_handle: FromHandle) -> None:
-        self.body = memoryview(body)
-        self.from_handle = from_handle
+def _as_plain(value: Any) -> Any:
+    np = sys.modules.get("numpy")
+    if np and isinstance(value, np.generic) and value.dtype.kind in "biufcSU":
+        return {"f": float, "c": complex}.get(value.dtype.kind, np.generic.item)(value)
+    is_sequence = isinstance(value, collections.deque) or (type(value) is range and not value[MAX_IMPLIED:])
+    return list(value) if is_sequence else None
+
+
+def _with_long_integers(node: Any) -> Any:
+    if type(node) is list:
+        return list(map(_with_long_integers, node))
+    return ["int", hex(node)] if isinstance(node, int) and node.bit_length() > 2000 else node
+
+
+class Decoder:
+    """Decodes one message. `foreign` takes what the encoder's `foreign` gave; the rest is as in `Encoder`."""
+
+    def __init__(
+        self, foreign: Callable[..., Any] = _refuse, known: Sequence[Any] = (), inputs: Sequence[Any] = ()
+    ) -> None:
+        self.foreign = foreign
+        self.mutables = list(known)
+        self.inputs = inputs
+        self.leaves: list[Any] = []
         self.offset = 0
 
-    def value(self, node: Any, depth: int) -> Any:
-        if type(node) in PLAIN:
-            return node
-        if depth >= MAX_DEPTH:
-            raise WireError("malformed message (nested too deep)")
-        match node:
-            case [bool() | int() | float() as scalar]:
-                return scalar
-            case [str(tag), list(items)] if tag in COLLECTIONS:
-                return COLLECTIONS[tag](self.values(items, depth))
-            case ["handle", int(number), str(description)]:
-                return self.from_handle(number, description)
-            case ["dict", list(keys), list(items)]:
-                return dict(zip(self.values(keys, depth), self.values(items, depth), strict=True))
-            case ["array", *_]:
-                return self.array(node)
-            case ["bytes", int(size)]:
-                return bytes(self.take(size))
-            case ["tensor", array]:
-                numbers = self.array(array)
-                import torch
-
-                return torch.from_numpy(numbers)
-            case ["sparse", "csr" | "csc" | "coo" as layout, bool(is_array), [int(m), int(n)], a, b, c]:
-                return _sparse(layout, is_array, (m, n), self.array(a), self.array(b), self.array(c))
-            case ["items", bool(is_text), list(shape), list(items)]:
-                return _item_array(is_text, shape, self.values(items, depth))
-            case ["path", str(text)]:
-                return Path(text)
-            case ["complex", float(real), float(imaginary)]:
-                return complex(real, imaginary)
-            case ["slice", [_, _, _] as items]:
-                return slice(*self.values(items, depth))
-        raise WireError("malformed message (unknown tag)")
+    def decode(self, header: bytes, body: bytearray, trusted: bool = False) -> list[Any]:
+        """The values of a message. Only a `trusted` one may name a part of itself twice."""
+        self.body, self.trusted = body, trusted
+        try:
+            nodes, _ = _from_json(header.decode())
+            need(type(nodes) is list, "a message")
+            return self.values(nodes, 0)
+        except (WireError, MemoryError):
+            raise
+        except Exception as error:
+            raise WireError(f"malformed message ({type(error).__name__}: {str(error)[:200]})") from None
 
     def values(self, nodes: list[Any], depth: int) -> list[Any]:
+        if type(nodes) is not list or depth > MAX_DEPTH:
+            raise WireError("malformed message (not a list, or nested too deep)")
         if PLAIN.issuperset(map(type, nodes)):
             return nodes
-        return [self.value(node, depth + 1) for node in nodes]
+        return [node if type(node) in PLAIN else self.value(node, depth + 1) for node in nodes]
+
+    def value(self, node: Any, depth: int) -> Any:
+        tag, content = node[0], node[1]
+        if tag in COLLECTIONS:
+            return COLLECTIONS[tag](self.values(content, depth))
+        if tag == "foreign":
+            return self.foreign(*self.values(content, depth))
+        if tag == "mutable" and self.trusted:
+            self.mutables.append(value := self.value(content, depth))
+            return value
+        if tag == "dict":
+            return dict(zip(self.values(content, depth), self.values(node[2], depth), strict=True))
+        if tag in BUILDERS:
+            value = _build(tag, self.values(content, depth))
+            if tag == "tracked" and value.requires_grad:
+                self.leaves.append(value)
+            return value
+        match node:
+            case ["buffer", int(size)]:
+                return self.take(size)
+            case ["bytes", int(size)]:
+                return bytes(self.take(size))
+            case ["known", int(position)]:
+                return self.mutables[position]
+            case ["int", str(digits)]:
+                return int(digits, 16)
+            case ["computed", ["tracked", _] as tracked, pull]:
+                return self.computed(self.value(tracked, depth), *self.values([pull], depth))
+        raise WireError("malformed message (unknown tag)")
+
+    def computed(self, tensor: Any, pull: Any) -> Any:
+        if pull is not None:
+            return tensors.attach(tensor, list(self.inputs), pull)
+        leaf, copy = tensors.as_computed(tensor)
+        self.leaves.append(leaf)
+        return copy
 
     def take(self, size: int) -> memoryview:
         start = self.offset
-        if not 0 <= size <= len(self.body) - start:
-            raise WireError("malformed message (buffer out of range)")
+        need(0 <= size <= len(self.body) - start, "a buffer in range")
         self.offset += size + -size % 16
-        return self.body[start : start + size]
-
-    def array(self, node: Any) -> Any:
-        import numpy as np
-
-        match node:
-            case ["array", str(code), list(shape), int(size)] if code in DTYPES:
-                array = np.frombuffer(self.take(size), "<" + code).reshape(_shape(shape))
-                return array.view("u1").astype(bool) if code == "b1" else array
-        raise WireError("malformed message (not an array)")
+        return memoryview(self.body)[start : start + size]
 
 
-def _shape(sides: Any) -> tuple[int, ...]:
-    """An empty array takes no bytes however long its other sides are, so they have a cap of their own."""
-    if len(sides) > 32 or any(type(side) is not int or side < 0 for side in sides):
-        raise WireError("malformed message (not a shape)")
-    if math.prod(filter(None, sides)) > (MAX_BODY if all(sides) else 1 << 22):
-        raise WireError("malformed message (shape too large)")
-    return tuple(sides)
+def _build(tag: str, parts: list[Any]) -> Any:
+    try:
+        return BUILDERS[tag](*parts)
+    except (WireError, MemoryError):
+        raise
+    except Exception as error:
+        raise BuildError(
+            f"could not be rebuilt as {tag} ({type(error).__name__}: {str(error)[:200]})"
+        ) from None
 
 
-def _item_array(is_text: bool, shape: list[Any], items: list[Any]) -> Any:
-    import numpy as np
-
-    if not is_text:
-        return np.fromiter(items, object, len(items)).reshape(_shape(shape))
-    if not {str}.issuperset(map(type, items)):
-        raise WireError("malformed message (not text)")
-    check_sizes(0, 4 * len(items) * max(map(len, items), default=0))  # every item takes the widest's room
-    return np.array(items, str).reshape(_shape(shape))
+def dumps(value: Any) -> bytes:
+    """A value that holds nothing foreign, as bytes to store."""
+    return b"".join(Encoder().encode(value))
 
 
-def _sparse(layout: str, is_array: bool, shape: tuple[int, int], data: Any, indices: Any, starts: Any) -> Any:
-    """scipy trusts its indices, and reads outside its buffers if they lie."""
-    from scipy import sparse
-
-    sound = (
-        data.ndim == indices.ndim == starts.ndim == 1
-        and indices.dtype.kind == starts.dtype.kind == "i"
-        and 0 <= shape[1] < 1 << 31
-        and len(starts) == shape[0] + 1
-        and starts[0] == 0
-        and starts[-1] <= len(indices) == len(data)
-        and (starts[1:] >= starts[:-1]).all()
-        and (not len(indices) or 0 <= indices.min() <= indices.max() < shape[1])
-    )
-    if not sound:
-        raise WireError("malformed message (not a sparse matrix)")
-    rows = (sparse.csr_array if is_array else sparse.csr_matrix)((data, indices, starts), shape=shape)
-    return rows.T if layout == "csc" else rows.asformat(layout)
+def loads(message: bytes) -> Any:
+    rest = message[SIZES.size :]
+    if len(message) < SIZES.size or sum(sizes := SIZES.unpack_from(message)) != len(rest):
+        raise WireError("malformed message (wrong length)")
+    values = Decoder().decode(rest[: sizes[0]], bytearray(rest[sizes[0] :]))
+    need(len(values) == 1, "one value")
+    return values[0]

@@ -5,29 +5,36 @@ import enum
 import importlib
 import marshal
 import mmap
-import operator
 import os
 import sys
 import tempfile
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Sequence
 from types import ModuleType
 from typing import Any
 
-from ..wire import codec
+from ..wire import changes, codec
 from ..wire.channel import Channel
-from . import errors, standins
+from ..wire.limits import WireError, check_sizes
+from ..wire.special import mask_of
+from . import borrowed, errors, special, standins
 from .folder import Folder
 from .streams import Capture
 
 PROBES = "<probes>"  # the file name of their code
+_CONTAINERS = (list, tuple, dict, set, frozenset)
 
 
 class Server:
-    """A request is `(operation, hold, arguments)`; a reply is `(kind, payload, stdout, stderr, place)`."""
+    """A request is `(operation, hold, *arguments)`. A reply has the fields of `worker_client.Reply`."""
 
     def __init__(self, folder: Folder, run_program: Callable[[list[str], bytes], Any]) -> None:
         self.folder = folder
         self.held: dict[int, Any] = {}
+        self.borrowed: dict[int, Any] = {}  # the check's functions and iterators, by the judge's numbers
+        self.numbers: dict[int, int] = {}  # those numbers, by `id`
+        self.check_errors: dict[int, tuple[int, Exception]] = {}  # raised by those functions, by `id`
+        self.style: Any = "plain"
         self.out, self.err = Capture("stdout", 1), Capture("stderr", 2)
         self.reserve = mmap.mmap(-1, 4 << 20, access=mmap.ACCESS_COPY)  # room to report a MemoryError
         self.operations: dict[str, Callable[..., Any]] = {
@@ -35,13 +42,15 @@ class Server:
             "import": self.import_module,
             "compile": self.compile,
             "probes": self.probes,
-            "call": lambda function, args, kwargs: function(*args, **kwargs),
+            "call": _call,
             "getattr": getattr,
             "setattr": setattr,
-            "getitem": operator.getitem,
-            "setitem": operator.setitem,
-            "len": len,
-            "list": list,
+            "delattr": delattr,
+            "special": lambda name, *values: special.OPERATIONS[name](*values),
+            "iterate": lambda value: list(value) if type(value) in _CONTAINERS else _Held(iter(value)),
+            "take": special.Batches().take,
+            "exception": borrowed.exception,
+            "transparent": lambda: setattr(self, "style", "exact"),
             "same": lambda value: value,
             "isinstance": isinstance,
             "type_name": lambda value: type(value).__name__,
@@ -61,36 +70,102 @@ class Server:
         tempfile.tempdir = folder.home
 
     def serve(self, channel: Channel) -> None:
+        self.channel, self.pid = channel, os.getpid()
+        # A thread may use the channel only while the judge is waiting for the answer to a request.
+        self.turn = threading.RLock()
+        self.turn.acquire()
         with contextlib.suppress(EOFError, ConnectionError):
             while True:
-                channel.send(self.answer(*channel.receive(capped=False)))
+                self.answer(*self.receive())
 
-    def answer(self, header: bytes, body: bytearray) -> list[Any]:
-        place = None
+    def receive(self) -> tuple[list[Any], codec.Decoder]:
+        while True:
+            request = codec.Decoder(self.referent)
+            try:
+                return request.decode(*self.channel.receive(capped=False), trusted=True), request
+            except WireError as error:
+                self.reply("unsendable", str(error))
+            except MemoryError as error:
+                self.reply("raised", self.describe(error))
+
+    def answer(self, values: list[Any], request: codec.Decoder) -> None:
+        operation, hold, *arguments = values
+        place, before, turn = None, [], self.turn
+        turn.release()
         try:
-            operation, hold, arguments = codec.decode(header, body, lambda number, _: self.held[number])
+            before = list(map(changes.snapshot, request.mutables))
             if operation == "call":
                 place = self.definition(arguments[0])
             kind, payload = "value", self.operations[operation](*arguments)
             if hold:
                 payload = _Held(payload)
         except BaseException as error:
-            kind, payload = "raised", self.describe(error)
-        rest = (self.out.take(), self.err.take(), place)
-        try:
-            message = codec.encode((kind, payload, *rest), self.hold)
-            codec.check_sizes(*codec.SIZES.unpack(message[0]))
-        except MemoryError as error:
-            return codec.encode(("raised", self.describe(error), *rest))
-        except Exception as error:
-            return codec.encode(("unsendable", str(error), *rest))
-        return message
+            own = self.check_errors.get(id(error))
+            kind, payload = ("raised again", own[0]) if own else ("raised", self.describe(error))
+        turn.acquire()
+        self.reply(kind, payload, place, request, before)
 
-    def hold(self, value: Any) -> tuple[int, str]:
-        value = value.value if isinstance(value, _Held) else value
+    def reply(
+        self, kind: str, payload: Any, place: Any = None, request: Any = None, before: Sequence[Any] = ()
+    ) -> None:
+        rest = (self.out.take(), self.err.take(), place)
+        known, inputs = (request.mutables, request.leaves) if request else ((), None)
+        try:
+            changed = [
+                (position, changes.contents(known[position]))
+                for position, snapshot in enumerate(before)
+                if changes.has_changed(known[position], snapshot)
+            ]
+            encoder = codec.Encoder(self.reference, self.style, known=known, inputs=inputs)
+            message = encoder.encode(kind, payload, *rest, changed)
+            check_sizes(*codec.SIZES.unpack(message[0]))
+        except MemoryError as error:
+            message = codec.Encoder().encode("raised", self.describe(error), *rest, [])
+        except Exception as error:
+            why = str(error) if isinstance(error, WireError) else f"could not be copied ({error!r})"
+            message = codec.Encoder().encode("unsendable", why, *rest, [])
+        self.channel.send(message)
+
+    def call_back(self, number: int, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        """Have the judge run one of the check's functions, and answer whatever that asks meanwhile."""
+        if os.getpid() != self.pid:
+            raise RuntimeError("A function that the check passed in cannot be called from another process.")
+        with self.turn:
+            self.reply("call back", (number, args, kwargs))
+            while (message := self.receive())[0][0] not in ("return", "raise"):
+                self.answer(*message)
+        operation, _, result, *description = message[0]
+        if operation == "return":
+            return result
+        error = borrowed.exception(*description)
+        self.check_errors[id(error)] = result, error
+        raise error
+
+    def referent(self, kind: str, number: Any, *description: Any) -> Any:
+        """What the judge sent in place of an object that it could not copy."""
+        if kind == "handle":
+            return self.held[number]
+        if kind == "named":
+            return borrowed.named(number, *description)
+        if number not in self.borrowed:
+            make: Any = borrowed.function if kind == "function" else borrowed.iterator
+            self.borrowed[number] = value = make(self.call_back, number, *description)
+            self.numbers[id(value)] = number
+        return self.borrowed[number]
+
+    def reference(self, value: Any) -> tuple[Any, ...]:
+        value = value.value if type(value) is _Held else value
+        if id(value) in self.numbers:
+            return "lent", self.numbers[id(value)]
         self.held[id(value)] = value
-        name = type(value).__name__
-        return id(value), f"{name}.{value.name}" if isinstance(value, enum.Enum) else f"<{name} object>"
+        kind: Any = type(value)
+        name = kind.__name__
+        description = f"{name}.{value.name}" if issubclass(kind, enum.Enum) else f"<{name} object>"
+        is_exact = self.style == "exact"
+        bases = (
+            tuple((str(base.__module__), base.__qualname__) for base in kind.__mro__) if is_exact else None
+        )
+        return "handle", id(value), description, name, mask_of(kind), bases
 
     def definition(self, function: Any) -> tuple[str, int, str] | None:
         """Where it is written, if that is in the submission or in a file of probes."""
@@ -120,7 +195,13 @@ class Server:
         return module
 
 
-class _Held:
+def _call(function: Callable[..., Any], keywords: tuple[str, ...], *values: Any) -> Any:
+    if not keywords:
+        return function(*values)
+    return function(*values[: -len(keywords)], **dict(zip(keywords, values[-len(keywords) :], strict=True)))
+
+
+class _Held(codec.Foreign):
     """A value that is to cross as a handle although it could be copied."""
 
     def __init__(self, value: Any) -> None:

@@ -1,0 +1,45 @@
+"""The worker's side of a check's functions and iterators, and of the library objects that it names."""
+
+import builtins
+import importlib
+import inspect
+from collections.abc import Callable, Iterator
+from functools import reduce
+from typing import Any
+
+CallBack = Callable[[int, tuple[Any, ...], dict[str, Any]], Any]
+
+
+def named(module: str, path: str) -> Any:
+    return reduce(getattr, filter(None, path.split(".")), importlib.import_module(module))
+
+
+def function(call_back: CallBack, number: int, name: str, parameters: Any) -> Callable[..., Any]:
+    """A real function, so that it binds as a method and copies as one, whose body runs in the judge."""
+
+    def borrowed(*args: Any, **kwargs: Any) -> Any:
+        return call_back(number, args, kwargs)
+
+    borrowed.__name__ = borrowed.__qualname__ = name
+    if parameters is not None:  # curve_fit, for one, counts them
+        empty = inspect.Parameter.empty
+        borrowed.__signature__ = inspect.Signature(  # type: ignore[attr-defined]
+            [inspect.Parameter(each, kind, default=None if has else empty) for each, kind, has in parameters]
+        )
+    return borrowed
+
+
+def iterator(call_back: CallBack, number: int) -> Iterator[Any]:
+    while item := call_back(number, (), {}):
+        yield item[0]
+
+
+def exception(names: list[str], message: str) -> Exception:
+    """An exception of the check's, as one of its nearest built-in class."""
+    for kind in (getattr(builtins, name, None) for name in names):
+        if isinstance(kind, type) and issubclass(kind, Exception):
+            try:
+                return kind(message)
+            except TypeError:  # it takes other arguments
+                continue
+    return Exception(message)
