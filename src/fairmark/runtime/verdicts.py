@@ -9,6 +9,7 @@ import msgspec
 from _pytest.outcomes import OutcomeException
 
 from .result import Outcome
+from .rubric import Rubric
 
 Place = tuple[str, int, str]  # file, line, function
 
@@ -19,6 +20,10 @@ class Raised(msgspec.Struct):
     names: Annotated[list[str], msgspec.Meta(min_length=1, max_length=64)]  # of its class and the bases
     message: str
     frames: Annotated[list[Place], msgspec.Meta(max_length=8)]
+    by_student: bool = False  # whether it began at a `raise` statement in the submission's folder
+    library: str = ""  # or in this installed library
+    module: str = ""  # that could not be found
+    errno: int = 0
 
 
 class CheckFailed(AssertionError):
@@ -45,6 +50,7 @@ class Stop(OutcomeException):
 class StudentError(Exception):
     """Stands in for an exception that was raised in the worker."""
 
+    raised: Raised
     names: list[str]  # of its class and the class's bases
     places: list[Place]
 
@@ -52,11 +58,11 @@ class StudentError(Exception):
         return str(self.args[0])
 
 
-def stand_in(names: list[str], message: str, places: list[Place]) -> StudentError:
-    bases = [getattr(builtins, name, None) for name in names]
+def stand_in(raised: Raised) -> StudentError:
+    bases = [getattr(builtins, name, None) for name in raised.names]
     base = next((kind for kind in bases if isinstance(kind, type) and _is_plain(kind)), Exception)
-    error = _stand_in_class(re.sub(r"\W", "", names[0])[:80], base)(message)
-    error.names, error.places = names, places
+    error = _stand_in_class(re.sub(r"\W", "", raised.names[0])[:80], base)(raised.message)
+    error.raised, error.names, error.places = raised, raised.names, raised.frames
     return error
 
 
@@ -71,16 +77,21 @@ def _stand_in_class(name: str, base: type[Exception]) -> type[StudentError]:
     return type(name, (StudentError, base), {"__init__": BaseException.__init__})
 
 
-def missing_resource(text: str) -> str | None:
-    """The library or data package that an error message says is not installed."""
-    for pattern, kind in (
-        (r"No module named '([\w.]{1,60})'", "the module {}"),
-        (r"Resource \W*(?:\d+m)?([\w./-]{1,60}?)\W*(?:\[0m)?\W* not found", "the NLTK data package {}"),
-        (
-            r"ResourcesFileNotFoundError|LanguageNotDownloadedError|stanza[-_/][\w./]*resources",
-            "a model of stanza",
-        ),
-    ):
-        if found := re.search(pattern, text):
-            return kind.format(*found.groups())
-    return None
+def missing_resource(raised: Raised, rubric: Rubric) -> str | None:
+    """The library, data or model that an exception shows not to be installed."""
+    if raised.module:
+        return f"the module {raised.module[:60]}"
+    kinds = set(raised.names)
+    if not raised.library or kinds & {"KeyError", "IndexError"}:
+        return None
+    text = re.sub(r"\x1b\[\d+m|\*{3,}", "", raised.message)  # colours and ruled lines
+    folders = [each.name for each in rubric.data_folders if each.name in text or each.variable in text]
+    is_absence = kinds & {"LookupError", "OSError", "ImportError"} or "NotFound" in raised.names[0]
+    if not (folders or (is_absence and _ADVICE_TO_FETCH.search(f"{raised.names[0]} {text}"))):
+        return None
+    what = f"something in the data folder {folders[0]}" if folders else "data, a model or a library"
+    return f"{what} for {raised.library[:60]} (“{' '.join(text.split())[:160]}”)"
+
+
+# Libraries have no common exception for missing data, but they all say how to get it.
+_ADVICE_TO_FETCH = re.compile(r"download|install|resource|offline|cache|find model|https?://", re.IGNORECASE)

@@ -130,11 +130,14 @@ class Judge:
         with contextlib.suppress(EOFError, BrokenPipeError):
             while True:
                 job = connection.receive()
-                run = SubmissionRun(self.suite, job, template)
-                try:
-                    checks = self._step(run, connection) if job.stepwise else self._mark(run, job)
-                finally:
-                    run.close()
+                for _ in range(1 if job.stepwise else 2):  # a fault of the machine may pass
+                    run = SubmissionRun(self.suite, job, template)
+                    try:
+                        checks = self._step(run, connection) if job.stepwise else self._mark(run, job)
+                    finally:
+                        run.close()
+                    if not run.submission.machine_failed:
+                        break
                 connection.send(run.result(job.student, checks, job.reveal))
 
     def _mark(self, run: SubmissionRun, job: Job) -> list[Check]:

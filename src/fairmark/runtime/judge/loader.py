@@ -2,12 +2,12 @@
 
 import os
 import socket
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from ..code import SubmissionCode, module_of
 from ..sandbox.hosts import ForkedHost, Host, SpawnedHost
 from ..suite import CheckSuite
-from ..verdicts import Place, Stop, StudentError, missing_resource
+from ..verdicts import Place, Raised, Stop, StudentError, missing_resource
 from .formatting import encodable
 from .worker_client import WorkerClient
 
@@ -23,6 +23,8 @@ class SubmissionLoader:
         self.host: Host | None = None
         self.work = ""
         self.surveyed = False
+        self.postponed: list[str] = []  # files to import after the others
+        self.machine_failed = False
         missing = [name for name in suite.rubric.student_files if name not in files]
         self.broken = {name: Stop("not_attempted", f"{name} was not handed in.") for name in missing}
         known = {*suite.rubric.student_files, *suite.rubric.solution_only, *suite.provided}
@@ -48,18 +50,22 @@ class SubmissionLoader:
             spawned.watchdog.allow(cpu_seconds + 3 * self.suite.rubric.limits.import_seconds)
             return self._install(spawned)
         host = self._forked_host()
+        if not host.is_forkable:  # each check then imports the submission anew
+            host.watchdog.allow(cpu_seconds)
+            return WorkerClient(host, host.channel)
         channel = host.offer_connection()
         try:
             host.watchdog.allow(cpu_seconds)
-            worker = WorkerClient(host, host.channel).ask("fork")
+            worker = WorkerClient(host, host.channel).ask("fork", host.ended)
         except (Stop, StudentError) as error:
             channel.close()
+            fault = self.machine_fault([error.raised] if isinstance(error, StudentError) else [])
             self.close()
-            if isinstance(error, Stop):
-                raise
+            if fault or isinstance(error, Stop):
+                raise fault or error from None
             self.review(f"A worker could not be started after the imports ({error.names[0]}).")
             raise Stop("crashed", "Importing your code left Python unable to run the checks.") from None
-        host.worker = worker if type(worker) is int and host.meter.has(worker) else host.pid
+        host.worker = worker if type(worker) is int and worker in host.members else host.pid
         return WorkerClient(host, channel)
 
     def close_worker(self, line: WorkerClient) -> None:
@@ -84,6 +90,7 @@ class SubmissionLoader:
             )
         except (Stop, StudentError) as error:  # none of the student's code has run yet
             self.close()
+            self.machine_failed = True
             raise Stop("error", f"The worker's folder could not be filled: {error}") from None
         return line
 
@@ -94,7 +101,7 @@ class SubmissionLoader:
             host = ForkedHost(self.template, self.suite.rubric.limits)
             line = self._install(host)
             if all(self._load(line, name) for name in self._import_order() if name not in self.broken):
-                host.end_workers()
+                host.end_imports()
             else:
                 self.close()
         self.surveyed = True
@@ -110,17 +117,19 @@ class SubmissionLoader:
             else:
                 line.ask("import", module_of(name), name)
         except StudentError as error:
-            self.note_missing(error)
-            stop = Stop("failed", f"{error.names[0]}: {error}", error.places)
+            stop, raised = Stop("failed", f"{error.names[0]}: {error}", error.places), [error.raised]
         except Stop as ended:
-            if ended.outcome == "error":
-                self.close()
-                raise
-            stop = ended
+            stop, raised = ended, []
         else:
             if watchdog.budget.cpu_seen - watchdog.budget.cpu_start + watchdog.budget.idle > limit / 2:
                 self.review(f"{name} does slow work when it is imported.")
             return True
+        if fault := stop if stop.outcome == "error" else self.machine_fault(raised):
+            self.close()
+            raise fault
+        if raised and "SyntaxError" not in raised[0].names and self._postpone(name):
+            return False
+        self.review_loss(f"Importing {name}", raised)
         advice = "" if stop.outcome == "failed" else ' Put top-level work under `if __name__ == "__main__":`.'
         places = [self.relative(place) for place in stop.places]
         self.broken[name] = Stop(stop.outcome, f"{name} could not be loaded. {stop.message}{advice}", places)
@@ -128,8 +137,22 @@ class SubmissionLoader:
         self.review(f"{name} could not be loaded{at}. {stop.message[:200]}")
         return False
 
+    def _postpone(self, name: str) -> bool:
+        """Whether the file gets a second try, after a file that imports it and may prepare the way for it."""
+        order = [each for each in self._import_order() if each not in self.broken]
+        later = [each for each in order[order.index(name) + 1 :] if each not in self.suite.rubric.programs]
+        if name in self.postponed or name not in self._with_imports(later):
+            return False
+        self.postponed.append(name)
+        return True
+
     def _import_order(self) -> list[str]:
         """Each file after those that it imports, so that a fault is laid at the right file's door."""
+        own = self.suite.rubric.student_files
+        order = dict.fromkeys([name for name in self._with_imports(own) if name in own] + own)
+        return [name for name in order if name not in self.postponed] + self.postponed
+
+    def _with_imports(self, files: Iterable[str]) -> list[str]:
         seen = set()
 
         def visit(name: str) -> Iterator[str]:
@@ -139,14 +162,22 @@ class SubmissionLoader:
                     yield from visit(imported) if len(seen) < 200 else ()
                 yield name
 
-        own = self.suite.rubric.student_files
-        return [name for start in own for name in visit(start) if name in own] + [
-            n for n in own if n not in seen
-        ]
+        return [name for start in files for name in visit(start)]
 
-    def note_missing(self, error: StudentError) -> None:
-        if resource := missing_resource(f"{error.names[0]} {error}"):
-            self.review(f"The code needs {resource}, which is neither handed in nor installed here.")
+    def machine_fault(self, raised: list[Raised]) -> Stop | None:
+        """After a failure: the error to give in its place, if the machine is at fault."""
+        if fault := self.host and self.host.machine_fault(raised):
+            self.machine_failed = True
+            return Stop("error", fault)
+        return None
+
+    def review_loss(self, what: str, raised: list[Raised]) -> None:
+        """After a failure: ask for review if something other than the student's code may have caused it."""
+        for each in raised:
+            if resource := missing_resource(each, self.suite.rubric):
+                self.review(f"The code needs {resource}, which is neither handed in nor installed here.")
+        for doubt in self.host.doubts(raised) if self.host else []:
+            self.review(f"{what} went wrong {doubt}.")
 
     def relative(self, place: Place) -> Place:
         return place[0].removeprefix(self.work + os.sep).replace(os.sep, "/")[:200], place[1], place[2][:200]

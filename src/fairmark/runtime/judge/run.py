@@ -21,6 +21,7 @@ from .student import Student
 
 # A student's value cannot cause these in a check.
 OUR_FAULTS = (OSError, ImportError, NameError, SyntaxError)
+NO_LOSS = ("not_attempted", "blocked", "error")  # outcomes that no failure of the student's code has caused
 
 
 class SubmissionRun:
@@ -68,6 +69,13 @@ class SubmissionRun:
             self.seconds[check.id] = max(used, self.seconds.get(check.id, 0))
         for reason in self.marking.reviews:
             self.submission.review(f"Task {check.task}: {reason}")
+        is_loss = self.marking.share < 1 if error is None else getattr(error, "outcome", "") not in NO_LOSS
+        if worker and is_loss:
+            raised = [each.raised for each in worker.errors]
+            if fault := self.submission.machine_fault(raised):
+                error = fault
+            else:
+                self.submission.review_loss(f"Task {check.task}", raised)
         record = _unmarked(check, "passed")
         if error is not None:
             self._explain(record, error, check)
@@ -96,14 +104,12 @@ class SubmissionRun:
         record.message = clip(
             message.replace(f"{submission.work}/", "") if submission.work else message, 3000
         )
-        if record.outcome not in ("not_attempted", "blocked", "error"):
+        if record.outcome not in NO_LOSS:
             record.hint = getattr(error, "hint", "") or check.hint
         record.where = submission.describe(places)
         if student and worker:
             record.tried = clip(student.tried or worker.tried(), 3000)
             record.output = worker.output.replace(f"{submission.work}/", "")
-            for raised in worker.errors:
-                submission.note_missing(raised)
         for name in ("message", "hint", "where", "tried", "output"):
             setattr(record, name, encodable(getattr(record, name)))
 

@@ -14,10 +14,12 @@ import time
 from typing import Any
 
 from ..rubric import Limits
-from ..verdicts import Place, Stop
+from ..verdicts import Place, Raised, Stop
 from ..wire.channel import Channel
+from .incidents import STORAGE_ERRORS, Incidents, has_room, storage_fault
 from .launcher import WorkerSetup, start_python, worker_environment
-from .meter import GroupMeter, Meter, TreeMeter, stat_fields
+from .members import Members
+from .meter import JobMeter, Meter, TreeMeter, stat_fields, state_of
 from .watchdog import Watchdog
 
 
@@ -42,6 +44,14 @@ class Host:
     def close(self) -> None:
         raise NotImplementedError
 
+    def machine_fault(self, raised: list[Raised]) -> str | None:
+        """What is wrong with the machine, if anything. `raised` are the code's last exceptions."""
+        return None
+
+    def doubts(self, raised: list[Raised]) -> list[str]:
+        """Circumstances that may have caused a failure, each worded to follow "it went wrong"."""
+        return []
+
 
 def _crash(status: int | None, places: list[Place]) -> Stop:
     if status is None:
@@ -59,11 +69,13 @@ class ForkedHost(Host):
         self.connection, connection = socket.socketpair()
         self.notes, notes = socket.socketpair()
         self.passing, passing = socket.socketpair()
-        with lifeline, connection, notes, passing:
+        our_reports, reports = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        with lifeline, connection, notes, passing, reports:
             notes.setblocking(False)
             socket.send_fds(self.connection, [b"."], [passing.fileno()])
-            socket.send_fds(control, [b"."], [lifeline.fileno(), connection.fileno(), notes.fileno()])
+            socket.send_fds(control, [b"."], [end.fileno() for end in (lifeline, connection, notes, reports)])
         self.notes.setblocking(False)
+        self.incidents = Incidents(our_reports)
         greeting = json.loads(self.lifeline.recv(4096) or b'{"error": "the template has ended"}')
         if "error" in greeting:
             raise Stop("error", f"No worker could be started: {greeting['error']}")
@@ -72,7 +84,13 @@ class ForkedHost(Host):
         self.worker_connection: socket.socket | None = None
         self.work = os.path.join(greeting["folder"], "work")
         self.channel = Channel.over(self.connection)
-        self.meter: GroupMeter = GroupMeter(self.pid, greeting["folder"])
+        self.scratch = os.path.dirname(greeting["folder"])
+        self.needs_supervisor: bool = greeting["supervised"]
+        self.members = Members(self.pid, greeting["tag"])
+        self.kept = {self.pid}  # the processes that last from one check to the next
+        self.ended: list[int] = []  # those of the last check, for the host to reap
+        self.is_forkable = False
+        self.meter: JobMeter = JobMeter(self.members, greeting["folder"], self.kept)
         self.watch(limits)
 
     def offer_connection(self) -> Channel:
@@ -82,22 +100,54 @@ class ForkedHost(Host):
             socket.send_fds(self.passing, [b"."], [theirs.fileno()])
         return Channel.over(self.worker_connection)
 
+    def end_imports(self) -> None:
+        """A fork would lose any thread or process that the imports have left running."""
+        usage = self.meter.usage()
+        self.is_forkable = usage.threads == usage.processes == 0
+        self.incidents.end_imports()
+
     def end_workers(self) -> bool:
-        """End every process but the first. Says whether the host is fit for another check."""
-        others = [pid for pid in self.meter.members() if pid != self.pid]
-        for pid in others:
-            with contextlib.suppress(ProcessLookupError):
-                os.kill(pid, signal.SIGKILL)
+        """End every process that is not `kept`. Says whether the host is fit for another check."""
+        self.ended = []
+        for _ in range(8):
+            others = [pid for pid in self.members.find() if pid not in self.kept and pid not in self.ended]
+            for pid in others:
+                with contextlib.suppress(ProcessLookupError):
+                    os.kill(pid, signal.SIGKILL)
+            self.ended += others
+            if not others or self.ended == [self.worker]:  # among several, one may have forked just now
+                others = []
+                break
         if self.worker_connection:
             self.worker_connection.close()
         self.worker, self.worker_connection = self.pid, None
-        return self.verdict is None and len(others) <= 1  # among several, one may have forked just now
+        self.incidents.end_check()
+        is_alive = state_of(self.pid) in (b"S", b"R", b"D")
+        return self.is_forkable and is_alive and self.verdict is None and not others
+
+    def machine_fault(self, raised: list[Raised]) -> str | None:
+        self.incidents.read()
+        if self.needs_supervisor and not self.incidents.is_supervised:
+            return "The sandbox's supervisor ended while this check ran."
+        # Code can raise any exception that it likes, so the judge tries the disk itself.
+        is_claimed = any(each.errno in STORAGE_ERRORS for each in raised)
+        return storage_fault(self.scratch, int(self.watchdog.limits.disk_mb * 2**20) if is_claimed else 65536)
+
+    def doubts(self, raised: list[Raised]) -> list[str]:
+        found = []
+        if refusals := self.incidents.refusals():
+            found.append(f"after the sandbox refused to {'; to '.join(refusals)}")
+        if errors := [os.strerror(each.errno) for each in raised if each.errno in STORAGE_ERRORS]:
+            found.append(f"with an error that the machine may have caused ({errors[0]})")
+        elif raised and not has_room(self.scratch, self.watchdog.limits.disk_mb * 2**20):
+            found.append("while the temporary folder had less room than the rubric's `disk_mb`")
+        return found
 
     def stop(self, verdict: Stop) -> None:
         if verdict.outcome == "timeout":
             self._last_places()
             # One process alone writes its stack: the program that the worker runs, if any.
-            children = set(self.meter.members()) - {self.pid, self.worker}
+            children = set(self.members.find()) - self.kept - {self.worker}
             with contextlib.suppress(ProcessLookupError):
                 os.kill(min(children, default=self.worker), signal.SIGUSR1)
             if select.select([self.notes], [], [], 2)[0]:
@@ -135,11 +185,18 @@ class ForkedHost(Host):
             time.sleep(0.001)
         if select.select([self.lifeline], [], [], 0)[0]:
             return Stop("error", "The template process ended while this check ran.")
+        if status == -signal.SIGKILL and self.needs_supervisor and not self.verdict:
+            self.incidents.read()
+            if not self.incidents.has_killed:
+                return Stop(
+                    "error", "The worker was killed from outside, perhaps for lack of memory."
+                )
         return self.verdict or _crash(status, self._last_places())
 
     def close(self) -> None:
         self.watchdog.end()
         self._kill()
+        self.incidents.connection.close()
         self.channel.close()
         for connection in (self.connection, self.worker_connection, self.notes, self.passing, self.lifeline):
             if connection:

@@ -2,18 +2,24 @@
 
 import contextlib
 import os
+import threading
 import time
 from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple, Protocol
+
+from .descriptors import closing_descriptor
+from .members import Members
 
 MAX_FILES = 20_000
+LONGEST_GAP = 0.05  # between two readings, in seconds
+CLOSED_READINGS = 5  # for which a folder may stay closed to its owner before it is opened to be measured
 
 
 @dataclass
 class Usage:
     cpu: float = 0
-    processes: int = 0
-    threads: int = 0
+    processes: int = 0  # that are alive, beside the host's own
+    threads: int = 0  # beside one for each of the host's own; a process that awaits reaping has one
 
 
 class Meter(Protocol):
@@ -38,44 +44,67 @@ def stat_fields(path: str) -> list[bytes]:
     return _read(f"/proc/{path}/stat").rpartition(b")")[2].split()
 
 
+def state_of(pid: int) -> bytes:
+    try:
+        return stat_fields(str(pid))[0]
+    except (OSError, IndexError):
+        return b"X"
+
+
 def _bytes_in(path: str, *names: bytes) -> int:
     return 1024 * sum(int(line.split()[1]) for line in _read(path).splitlines() if line.startswith(names))
 
 
-class GroupMeter:
-    """A Linux process group, which confined code cannot leave."""
+class _Reading(NamedTuple):
+    cpu: float  # with that of the children that it has reaped
+    parent: int
+    reaped_faults: int  # page faults, which grow with every child reaped
+    is_running: bool
 
-    def __init__(self, leader: int, folder: str) -> None:
-        self.leader = leader
-        self.folder = folder
-        self.strangers: set[str] = set()
-        self.found = [leader]
+
+class JobMeter:
+    """The processes of a job on Linux, and its folder. Those in `kept` are the host's own."""
+
+    def __init__(self, members: Members, folder: str, kept: set[int]) -> None:
+        self.members, self.folder, self.kept = members, folder, kept
+        self.found = [members.leader]
         self.tick = os.sysconf("SC_CLK_TCK")
-        self.baseline = self._resident(leader)
-
-    def has(self, pid: int) -> bool:
-        try:
-            return pid > 0 and os.getpgid(pid) == self.leader
-        except (OSError, OverflowError):
-            return False
-
-    def members(self) -> list[int]:
-        everyone = set(os.listdir("/proc"))
-        members = {name for name in everyone - self.strangers if name.isdecimal() and self.has(int(name))}
-        self.strangers = everyone - members
-        return sorted(map(int, members))  # parents first, so a child that is being reaped never counts twice
+        self.baseline = self._resident(members.leader)
+        self.lock = threading.Lock()
+        self.readings: dict[int, _Reading] = {}
+        self.read_at = time.monotonic()
+        self.unreaped_cpu = 0.0
+        self.closed_readings = 0
 
     def usage(self) -> Usage:
-        total = Usage()
-        self.found = self.members()
-        for pid in self.found:
-            with contextlib.suppress(OSError, IndexError):
-                fields = stat_fields(str(pid))
-                reaped = (int(fields[13]) + int(fields[14])) / self.tick
-                total.cpu += reaped + time.clock_gettime(~pid << 3 | 2)  # that process's CPU clock
-                total.processes += 1
-                total.threads += int(fields[17])
+        total, readings = Usage(), {}
+        with self.lock:
+            self.found = self.members.find()
+            for pid in self.found:  # parents first, so a child that is being reaped never counts twice
+                with contextlib.suppress(OSError, IndexError):
+                    fields = stat_fields(str(pid))
+                    reaped = (int(fields[13]) + int(fields[14])) / self.tick
+                    cpu = reaped + time.clock_gettime(~pid << 3 | 2)  # that process's CPU clock
+                    readings[pid] = _Reading(cpu, int(fields[1]), int(fields[8]), fields[0] == b"R")
+                    threads, is_ours = int(fields[17]), pid in self.kept
+                    total.processes += not is_ours and (fields[0] != b"Z" or threads > 1)
+                    total.threads += threads - is_ours
+            self._count_unreaped(readings)
+            total.cpu = self.unreaped_cpu + sum(reading.cpu for reading in readings.values())
         return total
+
+    def _count_unreaped(self, readings: dict[int, _Reading]) -> None:
+        """The children of a process that ignores SIGCHLD take their CPU time with them when they end."""
+        now = time.monotonic()
+        for pid in self.readings.keys() - readings.keys():
+            last = self.readings[pid]
+            parent = self.readings.get(last.parent)
+            with contextlib.suppress(OSError, IndexError):
+                if parent and last.parent < pid:
+                    fields = stat_fields(str(last.parent))
+                    if fields[0] != b"Z" and int(fields[8]) == parent.reaped_faults:
+                        self.unreaped_cpu += last.cpu + last.is_running * min(now - self.read_at, LONGEST_GAP)
+        self.readings, self.read_at = readings, now
 
     def is_runnable(self) -> bool:
         for pid in self.found:
@@ -105,10 +134,10 @@ class GroupMeter:
     def disk_exceeds(self, limit: float) -> bool:
         sizes = {}
         pending = [self.folder]
-        seen = 0
+        seen, met_closed = 0, False
         while pending:
             try:
-                with os.scandir(pending.pop()) as entries:
+                with os.scandir(folder := pending.pop()) as entries:
                     for entry in entries:
                         if (seen := seen + 1) > MAX_FILES:
                             return True
@@ -119,14 +148,29 @@ class GroupMeter:
                             pending.append(entry.path)
             except (FileNotFoundError, NotADirectoryError):
                 continue
+            except PermissionError:
+                met_closed = True
+                if self.closed_readings >= CLOSED_READINGS:
+                    self._open_up(folder)
+                    pending.append(folder)
+                if (seen := seen + 1) > MAX_FILES:
+                    return True
             except OSError:  # a folder made so that it cannot be measured
                 return True
+        self.closed_readings = self.closed_readings + 1 if met_closed else 0
         for pid in self.found:
             with contextlib.suppress(OSError):
                 for name in os.listdir(f"/proc/{pid}/fd"):
                     if (status := os.stat(f"/proc/{pid}/fd/{name}")).st_nlink == 0:  # deleted, but open
                         sizes[status.st_ino] = status.st_blocks
         return 512 * sum(sizes.values()) > limit
+
+    def _open_up(self, folder: str) -> None:
+        """The job could have put a link in the way since the folder was listed."""
+        for path in (os.path.dirname(folder), folder):
+            with contextlib.suppress(OSError), closing_descriptor(os.open(path, os.O_PATH)) as held:
+                if os.readlink(link := f"/proc/self/fd/{held}").startswith(self.folder + "/"):
+                    os.chmod(link, os.fstat(held).st_mode | 0o500)
 
 
 class TreeMeter:
@@ -149,7 +193,7 @@ class TreeMeter:
         for process in self.members():
             with contextlib.suppress(self.gone):
                 total.cpu += sum(process.cpu_times()[:4])
-                total.processes += 1
+                total.processes += process != self.root
         return total
 
     def is_runnable(self) -> bool:

@@ -93,10 +93,11 @@ def _fork_on_request(
                     _end(*jobs.pop(ready), confinement)
                     os.close(ready)
                     continue
-                _, descriptors, _, _ = socket.recv_fds(control, 1, 3)
+                _, descriptors, _, _ = socket.recv_fds(control, 1, 4)
                 if not descriptors:
                     return
-                lifeline, connection, notes = descriptors
+                lifeline, connection, notes, reports = descriptors
+                os.close(reports)
                 if (started := started + 1) == 3:  # it takes a few submissions to pay for itself
                     _use_huge_pages()
                 folder = tempfile.mkdtemp(dir=root)
@@ -133,7 +134,10 @@ def _become_job(
             hard = resource.getrlimit(limit)[1]
             resource.setrlimit(limit, (value if hard < 0 else min(value, hard),) * 2)
         box.enter(folder)
-        os.write(lifeline, json.dumps({"pid": os.getpid(), "folder": folder}).encode())
+        os.write(
+            lifeline,
+            json.dumps({"pid": os.getpid(), "folder": folder, "tag": 0, "supervised": False}).encode(),
+        )
         os.close(lifeline)
     except Exception as error:
         os.write(lifeline, json.dumps({"error": f"{type(error).__name__}: {error}"}).encode())

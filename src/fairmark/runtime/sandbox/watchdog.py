@@ -12,6 +12,7 @@ from .meter import Meter
 
 INTERVAL = 0.05
 THREADS_PER_PROCESS = 16
+HELPERS = 4  # the check's worker, a program that it runs, and the two servers of `multiprocessing`
 
 
 @dataclass
@@ -56,8 +57,10 @@ class Watchdog(threading.Thread):
 
     def _inspect(self, budget: Budget) -> Stop | None:
         limits, usage, now = self.limits, self.meter.usage(), time.monotonic()
-        # Three are ours: the one that imports the submission, the check's worker, and a program that it runs.
-        if usage.processes > limits.processes + 3 or usage.threads > limits.processes * THREADS_PER_PROCESS:
+        if (
+            usage.processes > limits.processes + HELPERS
+            or usage.threads > limits.processes * THREADS_PER_PROCESS
+        ):
             return Stop(
                 "crashed", f"Your code started too many processes or threads (limit {limits.processes})."
             )

@@ -15,11 +15,12 @@ def serve_submission(connection: socket.socket, root: str, link_data: bool) -> N
     """Import a submission once, then fork a fresh worker for each check."""
     server = Server(Folder(root, link_data), programs.fork)
 
-    def fork_worker() -> int:
+    def fork_worker(ended: list[int]) -> int:
+        """`ended` are the processes of the last check, which the judge has killed."""
         _, (descriptor,), _, _ = socket.recv_fds(passing, 1, 1)
-        with contextlib.suppress(ChildProcessError):
-            while True:
-                os.wait()
+        for pid in ended * 2:  # an orphan is ours to reap only once its parent has gone
+            with contextlib.suppress(ChildProcessError):
+                os.waitpid(pid, 0)
         server.folder.restore()
         if (pid := seeding.fork()) == 0:
             try:

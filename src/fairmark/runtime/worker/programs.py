@@ -4,6 +4,7 @@ import atexit
 import builtins
 import contextlib
 import gc
+import json
 import os
 import selectors
 import subprocess
@@ -11,30 +12,57 @@ import sys
 import tempfile
 import threading
 import traceback
+from pathlib import Path
 from types import ModuleType
-from typing import NoReturn
+from typing import IO, NoReturn
 
-from . import seeding
+from . import errors, seeding
 from .standins import modules_in
 from .streams import MAX_OUTPUT
 
+# The exit status, standard output, standard error, and the uncaught exception as JSON, if there was one.
+Ending = tuple[int, bytes, bytes, bytes]
 
-def spawn(argv: list[str], stdin: bytes) -> tuple[int, bytes, bytes]:
-    """The way that needs no fork. Gives the exit status, standard output and standard error."""
-    done = subprocess.run([sys.executable, *argv], input=stdin, capture_output=True, check=False)
-    out, err = (text.replace(os.linesep.encode(), b"\n") for text in (done.stdout, done.stderr))
-    return done.returncode, out[:MAX_OUTPUT], err[-MAX_OUTPUT:]
+# What the standard library registers with `atexit` as it is imported.
+EXIT_HOOKS = {"logging": "shutdown", "multiprocessing.util": "_exit_function"}
 
 
-def fork(argv: list[str], stdin: bytes) -> tuple[int, bytes, bytes]:
+def spawn(argv: list[str], stdin: bytes) -> Ending:
+    """The way that needs no fork."""
+    package = str(Path(__file__).parents[3])
+    start = f"import sys; sys.path[0] = {package!a}; from {__name__} import main; main()"
+    with tempfile.TemporaryDirectory() as folder:
+        (exception := Path(folder, "exception")).touch()
+        command = [sys.executable, "-c", start, str(exception), *argv]
+        done = subprocess.run(command, input=stdin, capture_output=True, check=False)
+        out, err = (text.replace(os.linesep.encode(), b"\n") for text in (done.stdout, done.stderr))
+        return done.returncode, out[:MAX_OUTPUT], err[-MAX_OUTPUT:], exception.read_bytes()
+
+
+def main() -> NoReturn:
+    """The interpreter that `spawn` starts."""
+    seeding.install()
+    script = sys.modules["__main__"] = ModuleType("__main__")
+    with open(sys.argv[1], "wb") as exception:
+        sys.exit(_execute(sys.argv[2:], script, exception))
+
+
+def fork(argv: list[str], stdin: bytes) -> Ending:
     (out, out_end), (err, err_end) = os.pipe(), os.pipe()
-    with tempfile.TemporaryFile() as typed:
+    with tempfile.TemporaryFile() as typed, tempfile.TemporaryFile(buffering=0) as exception:
         typed.write(stdin)
         typed.seek(0)
         if (pid := seeding.fork()) == 0:
-            _become(argv, [typed.fileno(), out_end, err_end])
-    os.close(out_end)
-    os.close(err_end)
+            _become(argv, [typed.fileno(), out_end, err_end], exception)
+        os.close(out_end)
+        os.close(err_end)
+        printed = _read_to_end(out, err)
+        status = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+        exception.seek(0)
+        return status, *printed, exception.read(MAX_OUTPUT)
+
+
+def _read_to_end(out: int, err: int) -> tuple[bytes, bytes]:
     kept = {out: bytearray(), err: bytearray()}
     with selectors.PollSelector() as selector:
         for descriptor in kept:
@@ -47,10 +75,10 @@ def fork(argv: list[str], stdin: bytes) -> tuple[int, bytes, bytes]:
                     selector.unregister(key.fd)
                     os.close(key.fd)
             del kept[out][MAX_OUTPUT:], kept[err][:-MAX_OUTPUT]  # a traceback comes last
-    return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]), bytes(kept[out]), bytes(kept[err])
+    return bytes(kept[out]), bytes(kept[err])
 
 
-def _become(argv: list[str], descriptors: list[int]) -> NoReturn:
+def _become(argv: list[str], descriptors: list[int], exception: IO[bytes]) -> NoReturn:
     status = 1
     try:
         for number, (name, descriptor) in enumerate(
@@ -71,8 +99,10 @@ def _become(argv: list[str], descriptors: list[int]) -> NoReturn:
         for module in modules_in(os.getcwd()):
             sys.modules.pop(module.__name__, None)
         atexit._clear()
+        for name in EXIT_HOOKS.keys() & sys.modules.keys():
+            atexit.register(getattr(sys.modules[name], EXIT_HOOKS[name]))
         main = sys.modules["__main__"] = ModuleType("__main__")
-        status = _execute(argv, main)
+        status = _execute(argv, main, exception)
         threading._shutdown()  # type: ignore[attr-defined]
         atexit._run_exitfuncs()
         _flush()
@@ -83,7 +113,8 @@ def _become(argv: list[str], descriptors: list[int]) -> NoReturn:
         os._exit(status)
 
 
-def _execute(argv: list[str], main: ModuleType) -> int:
+def _execute(argv: list[str], main: ModuleType, exception: IO[bytes]) -> int:
+    folder, pid = os.getcwd(), os.getpid()
     path = os.path.abspath(argv[0])
     sys.argv = list(argv)
     sys.path[0] = os.path.dirname(path)
@@ -99,6 +130,8 @@ def _execute(argv: list[str], main: ModuleType) -> int:
         return 1
     except BaseException as error:
         traceback.print_exception(type(error), error, error.__traceback__ and error.__traceback__.tb_next)
+        if os.getpid() == pid:
+            exception.write(json.dumps(errors.describe(error, folder)).encode())
         return 1
     return 0
 
