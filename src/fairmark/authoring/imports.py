@@ -9,7 +9,8 @@ from ..course.environment import Environment
 from ..course.layout import Assignment
 from ..course.requirements import RUNTIME_LIBRARIES, requirements_of
 from ..course.sources import flat_sources
-from ..runtime.code import is_source, module_of
+from ..runtime.code import module_of, python_texts
+from ..runtime.notebooks.cells import parse_cell
 
 
 def listed_modules(assignment: Assignment, environment: Environment) -> set[str]:
@@ -25,12 +26,14 @@ def unlisted_imports(assignment: Assignment, environment: Environment) -> Iterat
     given = flat_sources(assignment, solved=False)
     checks = {name: path.read_bytes() for name, path in course.items() if name.startswith("graders/")}
     own = {part for name in (*course, *given) for part in module_of(name).split(".")}
-    known = listed_modules(assignment, environment) | own
+    known = listed_modules(assignment, environment) | own | {"checks"}
     where = (
         "`requires` in rubric.toml and to " * (assignment.rubric.requires is not None) + "requirements.txt"
     )
-    for file, source in (given | checks).items():
-        for line, module in _imports(ast.parse(source, file)) if is_source(file) else ():
+    texts = {name: text for each in (given | checks).items() for name, text in python_texts(*each).items()}
+    for file, source in texts.items():
+        parsed = parse_cell(source.decode("utf-8-sig", "replace"))  # a blank cell need not be valid
+        for line, module in _imports(parsed[1]) if parsed else ():
             if module not in known:
                 yield f"{file}:{line} imports {module}, which is not a listed library. Add it to {where}"
 

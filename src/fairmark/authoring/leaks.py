@@ -4,30 +4,41 @@ import ast
 import filecmp
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from ..course.layout import Assignment
+from ..course.pieces import Piece
 from ..course.sources import flat_sources, student_pieces
 from ..runtime.dataset import DataSet
 from ..runtime.job import Listing
+from ..runtime.notebooks.cells import DamagedNotebook, cell_name, is_notebook, read_cells
 from .skeleton import Skeleton
 
 # Code is compared as tokens. A copy is a run of this many, or the whole of a shorter region.
 COPIED_RUN = 40
 SHORTEST_REGION = 10
+SHORTEST_IN_CELL = 20  # at a cell's top level, where a worked example often has the same few words
 # Data is compared by its longer lines and tab-separated fields. Real corpora repeat a few of those.
 SHORTEST_RECORD = 30
 CHANCE_SHARE = 0.02
 
 
 def find_leaks(assignment: Assignment, data: DataSet, skeleton: Skeleton, listing: Listing) -> list[str]:
-    texts = {name: content.decode(errors="replace") for name, content in skeleton.written.items()}
+    texts = {name: _text_of(name, content) for name, content in skeleton.written.items()}
     return [
         *_solution_code(assignment, texts),
         *_hidden_checks(listing, texts),
         *_private_imports(texts),
         *_held_out_data(data.hidden, {**skeleton.written, **skeleton.data}),
     ]
+
+
+def _text_of(name: str, content: bytes) -> str:
+    if is_notebook(name):
+        with suppress(DamagedNotebook):
+            return "\n".join(cell.source for cell in read_cells(content))
+    return content.decode(errors="replace")
 
 
 def _tokens(code: str) -> list[str]:
@@ -43,12 +54,13 @@ def _solution_code(assignment: Assignment, texts: dict[str, str]) -> Iterator[st
         line = 0
         for piece in pieces:
             tokens = _tokens(re.sub(r"(?m)^\s*#.*", "", piece.text))
-            if piece.is_solution and len(tokens) >= (SHORTEST_REGION if piece.in_function else COPIED_RUN):
+            if piece.is_solution and len(tokens) >= _shortest(piece):
+                place = cell_name(file, piece.cell) if piece.cell else f"{file}:{line}"
                 size = min(len(tokens), COPIED_RUN)
                 runs = [f" {' '.join(tokens[at : at + size])} " for at in range(len(tokens) - size + 1)]
                 for name, text in released.items():
                     if run := next((run for run in runs if run in text), None):
-                        yield f"{name} holds code from the solution at {file}:{line}:{run.rstrip()}"
+                        yield f"{name} holds code from the solution at {place}:{run.rstrip()}"
             line += piece.text.count("\n") + 1
     solved = flat_sources(assignment, solved=True)
     for file in rubric.solution_only:
@@ -56,6 +68,12 @@ def _solution_code(assignment: Assignment, texts: dict[str, str]) -> Iterator[st
         yield from (
             f"{name} holds {file}" for name, text in released.items() if whole.strip() and whole in text
         )
+
+
+def _shortest(region: Piece) -> int:
+    if not region.in_function:
+        return COPIED_RUN
+    return SHORTEST_IN_CELL if region.cell and not region.text.startswith((" ", "\t")) else SHORTEST_REGION
 
 
 def _hidden_checks(listing: Listing, texts: dict[str, str]) -> Iterator[str]:

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 
 from ..course.layout import Assignment
 from ..course.sources import flat_sources
+from ..runtime.code import is_source
 
 
 def lost_names(assignment: Assignment) -> Iterator[str]:
     blank, solved = (flat_sources(assignment, solved=each) for each in (False, True))
-    for file in assignment.rubric.student_files:
+    for file in filter(is_source, assignment.rubric.student_files):
         given, whole = (symtable.symtable(s[file].decode("utf-8-sig"), file, "exec") for s in (blank, solved))
         for name in sorted(_used(given) & _defined(whole) - _defined(given)):
             yield f"{file} uses {name}, which only a solution region defines. Move one or the other."

@@ -12,6 +12,7 @@ import tomli_w
 
 from ..course.environment import Environment
 from ..course.layout import PACKAGE, Assignment
+from ..course.notebooks import SETUP, SETUP_ID, with_source
 from ..course.requirements import RUNTIME_LIBRARIES, requirements_of
 from ..course.sources import flat_sources
 from ..course.venvs import environment_for
@@ -31,6 +32,17 @@ testpaths = checks
 pythonpath = checks/runtime
 addopts = -p no:fairmark -p fairmark.runtime.plugin -q -rN
 """
+CHECK_FROM_A_CELL = '''"""Gives a notebook `check_task`, which runs a task's public checks."""
+
+import sys
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).parent / "runtime"))
+
+from fairmark.runtime.notebooks.kernel import checker
+
+check_task = checker(Path(__file__).parent)
+'''
 HOW_TO_CHECK = """
 ## Checking your work
 
@@ -74,6 +86,8 @@ def build_skeleton(assignment: Assignment, data: DataSet, listing: Listing, *, s
         lines = written[name].splitlines(keepends=True)
         lines.insert(written[name].startswith(b"#!"), stamp)
         written[name] = b"".join(lines)
+    for name in rubric.notebooks:
+        written[name] = with_source(written[name], SETUP_ID, stamp.decode() + SETUP)
     handout = render_handout(assignment)
     pins = requirements_of(assignment).adding([f"{n}=={environment.installed[n]}" for n in RUNTIME_LIBRARIES])
     expected = _expected_values(assignment, environment, data)
@@ -88,6 +102,8 @@ def build_skeleton(assignment: Assignment, data: DataSet, listing: Listing, *, s
         **{f"checks/blank/{name}.txt": blank[name] for name in rubric.files},
         **{f"checks/expected/{name}": value for name, value in expected.items()},
     }
+    if rubric.notebooks:
+        own["checks/run.py"] = CHECK_FROM_A_CELL.encode()
     data_files = files_under(data.public)
     for folder in rubric.data_folders:
         data_files |= files_under(data.root / folder.name, f"{folder.name}/")

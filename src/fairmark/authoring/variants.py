@@ -10,7 +10,9 @@ from pathlib import Path
 import msgspec
 
 from ..course.layout import Assignment
+from ..course.notebooks import with_source
 from ..runtime.errors import UserError
+from ..runtime.notebooks.cells import cell_name, is_notebook, parse_cell, read_cells
 from ..runtime.rubric import Table, line_of, locate
 
 
@@ -68,7 +70,9 @@ class Variants:
 
 def load_variants(assignment: Assignment) -> Variants:
     folder = assignment.grader / "variants"
-    variants = Variants(folders=sorted({path.parent for path in folder.glob("*/*.py")}))
+    variants = Variants(
+        folders=sorted({path.parent for path in folder.glob("*/*") if path.suffix in (".py", ".ipynb")})
+    )
     names = {path.name for path in variants.folders}
     task_ids = {task.id for task in assignment.rubric.tasks}
     for path in sorted(folder.glob("*.toml")):
@@ -103,6 +107,8 @@ def apply_edits(sources: dict[str, bytes], edits: list[Edit]) -> dict[str, bytes
                 text = code
             case _ if edit.file not in edited:
                 raise UserError(f"no file {edit.file}; there are {', '.join(edited)}")
+            case _ if is_notebook(edit.file):
+                text = _edit_one_cell(edited[edit.file], edit)
             case Edit(old=str(old), new=str(new), function=None, code=None):
                 text = edited[edit.file].decode()
                 if text.count(old) != 1:
@@ -118,10 +124,22 @@ def apply_edits(sources: dict[str, bytes], edits: list[Edit]) -> dict[str, bytes
     return edited
 
 
+def _edit_one_cell(notebook: bytes, edit: Edit) -> str:
+    """The edit is made in the one code cell that has its `old` text, or that defines its function."""
+    outermost = re.escape((edit.function or "").partition(".")[0])
+    wanted = rf"(?m)^(?:def|class) {outermost}\b" if edit.old is None else re.escape(edit.old)
+    cells = [cell for cell in read_cells(notebook) if cell.kind == "code" and re.search(wanted, cell.source)]
+    if len(cells) != 1:
+        raise UserError(f"{edit.file} has {edit.old or edit.function!r} in {len(cells)} cells, not one")
+    name = cell_name(edit.file, cells[0].number)
+    new = apply_edits({name: cells[0].source.encode()}, [msgspec.structs.replace(edit, file=name)])[name]
+    return with_source(notebook, cells[0].id, new.decode()).decode()
+
+
 def _replace_function(source: str, dotted_name: str, code: str) -> str:
     """The old decorators stay, unless `code` starts with anything but the definition."""
     try:
-        body = ast.parse(source).body
+        body = ast.parse((parse_cell(source) or [source])[0]).body
     except SyntaxError as error:
         raise UserError(f"an earlier edit broke line {error.lineno}: {error.msg}") from None
     for name in dotted_name.split("."):

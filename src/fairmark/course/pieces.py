@@ -9,7 +9,9 @@ class Piece(msgspec.Struct, frozen=True):
     text: str
     stub: str | None = None  # what a student gets instead; None if this is no solution
     tasks: tuple[str, ...] = ()
-    in_function: bool = False
+    in_function: bool = False  # in a notebook, every region that names a task counts as one
+    cell: int = 0  # its number in a notebook
+    line: int = 0  # where it starts in that cell
 
     @property
     def is_solution(self) -> bool:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection, Iterator
-from difflib import SequenceMatcher
 from pathlib import Path
 
 import libcst as cst
@@ -10,14 +9,10 @@ from libcst.helpers import get_full_name_for_node
 from libcst.metadata import MetadataWrapper, ParentNodeProvider, PositionProvider
 
 from ..runtime.errors import UserError
+from .markers import BEGIN, END, resembles_boundary
 from .pieces import Piece
 
-BEGIN = re.compile(r"# BEGIN SOLUTION((?: +\S+)*)")
-END = "# END SOLUTION"
 BOUNDARY_LINE = re.compile(r"^[ \t]*# (?:BEGIN|END) SOLUTION\b.*\n?", re.MULTILINE)
-BOUNDARY_WORDS = [
-    spelling for word in ("begin", "start", "end") for spelling in (f"{word}solution", f"solution{word}")
-]
 
 
 def cut(source: bytes, path: Path, task_ids: Collection[str]) -> list[Piece]:
@@ -36,19 +31,6 @@ def cut(source: bytes, path: Path, task_ids: Collection[str]) -> list[Piece]:
     for region, inside, after in zip(regions, texts[1::2], texts[2::2], strict=True):
         pieces += [Piece(inside, region.stub, region.tasks, region.in_function), Piece(after)]
     return pieces
-
-
-def _resembles_boundary(comment: str) -> bool:
-    """`### begin solution`, `# END_SOLUTON`, `# SOLUTION` and the like, but not prose about solutions."""
-    words = re.findall(r"[A-Za-z]+", comment)
-    if words[:1] == ["SOLUTION"] or words[:2] in (["BEGIN", "SOL"], ["BEGIN", "SOLN"]):
-        return True
-    openings = ("".join(words[:count]).lower() for count in (1, 2, 3))
-    return any(
-        SequenceMatcher(None, opening, marker).ratio() >= 0.88
-        for opening in openings
-        for marker in BOUNDARY_WORDS
-    )
 
 
 class _File:
@@ -80,7 +62,7 @@ class _File:
             if not comment and BOUNDARY_LINE.match(line):
                 raise self.error(number, "this marker is inside a string")
             if comment != END and not BEGIN.fullmatch(comment):
-                if _resembles_boundary(comment):
+                if resembles_boundary(comment):
                     raise self.error(number, f"{comment!r} is not `# BEGIN SOLUTION TASK` or `{END}`")
             elif line.strip() != comment:
                 raise self.error(number, "a marker needs a line of its own")

@@ -16,6 +16,7 @@ from .layout import Assignment, Course
 
 OLDEST_PYTHON = "3.13"  # on which fairmark's runtime works
 RUNTIME_LIBRARIES = ("msgspec", "numpy", "psutil", "pytest", "pytest-timeout")
+NOTEBOOK_LIBRARY = "ipython"  # it reads a cell's magics
 _INDEX_OPTIONS = ("-i", "--index-url", "--extra-index-url", "-f", "--find-links", "--no-index", "--pre")
 
 
@@ -67,7 +68,10 @@ def requirements_of(assignment: Assignment) -> Requirements:
                 place = line_of(assignment.rubric_file, "requires")
                 raise UserError(f"{place}: {assignment.course.requirements} does not list {name!r}")
         wanted = {*map(canonicalize_name, rubric.requires), *RUNTIME_LIBRARIES}
+        wanted |= {NOTEBOOK_LIBRARY} if rubric.notebooks else set()
         listed.libraries = [each for each in listed.libraries if canonicalize_name(each.name) in wanted]
+    if rubric.notebooks:
+        listed = listed.adding([NOTEBOOK_LIBRARY])
     try:
         listed.python = _python_bound(rubric.python)
     except InvalidSpecifier:

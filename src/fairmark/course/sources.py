@@ -11,8 +11,10 @@ from platformdirs import user_cache_path
 from ..files import write_atomically
 from ..runtime.code import is_source
 from ..runtime.errors import UserError
+from ..runtime.notebooks.cells import is_notebook
 from ..runtime.rubric import line_of
 from .layout import Assignment
+from .notebooks import AuthoredCell, cut_notebook, render_notebook
 from .pieces import Piece
 
 
@@ -26,14 +28,17 @@ def flat_sources(assignment: Assignment, *, solved: bool, blank: Collection[str]
     for name in rubric.student_files + rubric.provided + (rubric.solution_only if solved else []):
         if is_source(name):
             sources[name] = _join(pieces_of(assignment, name), solved, blanked).encode()
+        elif name in rubric.notebooks:
+            cells = authored_cells(assignment, name)
+            sources[name] = render_notebook(cells, lambda region: solved and region not in blanked)
         else:
             sources[name] = _read(assignment, name)
     return sources
 
 
 def student_pieces(assignment: Assignment) -> dict[str, list[Piece]]:
-    """Each Python file that students edit, cut into its solution regions and the text between."""
-    names = [name for name in assignment.rubric.student_files if is_source(name)]
+    """Each Python file or notebook that students edit, cut into its solution regions and the text between."""
+    names = [name for name in assignment.rubric.student_files if is_source(name) or is_notebook(name)]
     return {name: pieces_of(assignment, name) for name in names}
 
 
@@ -51,11 +56,19 @@ def answer_to(assignment: Assignment, task: str) -> list[Piece]:
     return [region for region in regions if region.in_function] or regions
 
 
+def authored_cells(assignment: Assignment, name: str) -> list[AuthoredCell]:
+    rubric = assignment.rubric
+    tasks, manual = tuple(task.id for task in rubric.tasks), tuple(item.id for item in rubric.manual)
+    return cut_notebook(_read(assignment, name), assignment.reference / name, tasks, manual)
+
+
 def pieces_of(assignment: Assignment, name: str) -> list[Piece]:
     """One reference file, cut at its solution regions. It is cached by content, as LibCST is slow."""
+    if is_notebook(name):
+        return [piece for cell in authored_cells(assignment, name) for piece in cell.pieces]
     path, source = assignment.reference / name, _read(assignment, name)
     task_ids = [task.id for task in assignment.rubric.tasks]
-    cutter = Path(__file__).with_name("regions.py").read_bytes()
+    cutter = [Path(__file__).with_name(each).read_bytes() for each in ("regions.py", "markers.py")]
     key = hashlib.sha256(msgspec.msgpack.encode([cutter, task_ids, source])).hexdigest()
     cached = user_cache_path("fairmark") / "sources" / f"{key}.json"
     try:

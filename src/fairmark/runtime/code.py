@@ -5,6 +5,7 @@ import re
 from fnmatch import fnmatch
 from pathlib import Path, PurePosixPath
 
+from .notebooks.cells import cell_name, is_notebook, parse_cell, read_cells
 from .rubric import Rubric
 
 NOT_CODE = {"checks", "venv", "env", "site-packages", "__pycache__", "__MACOSX", "node_modules"}
@@ -21,6 +22,16 @@ def module_of(file: str) -> str:
 
 def file_of(module: str) -> str:
     return module.replace(".", "/") + SOURCE_SUFFIX
+
+
+def python_texts(file: str, content: bytes) -> dict[str, bytes]:
+    """A file's Python, for tools that only read it: the file itself, or each code cell of a notebook."""
+    if not is_notebook(file):
+        return {file: content} if is_source(file) else {}
+    cells = [cell for cell in read_cells(content) if cell.kind == "code"]
+    return {
+        cell_name(file, cell.number): (parse_cell(cell.source) or [cell.source])[0].encode() for cell in cells
+    }
 
 
 class SubmissionCode(dict[str, bytes]):
@@ -48,10 +59,12 @@ def _is_skipped(folder: str) -> bool:
 
 
 def is_code(name: str, rubric: Rubric) -> bool:
-    """Whether the file at this relative POSIX path goes to the judge: Python, or one of `extras`."""
+    """Whether the file at this relative POSIX path goes to the judge: Python, a notebook or an extra."""
     *folders, file = PurePosixPath(name).parts
     if file.startswith(".") or any(map(_is_skipped, folders)):
         return False
+    if name in rubric.notebooks:
+        return True
     return is_source(file) or (not folders and any(fnmatch(file.lower(), p.lower()) for p in rubric.extras))
 
 

@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal
 import msgspec
 
 from .errors import UserError
+from .notebooks.cells import is_notebook
 
 Amount = Annotated[float, msgspec.Meta(ge=0, le=1e9)]
 Positive = Annotated[float, msgspec.Meta(gt=0, le=1e9)]
@@ -32,10 +33,11 @@ class ManualItem(Table):
 
 
 class Limits(Table):
-    """The caps on one check, but for `import_seconds`, which caps the import of one file."""
+    """The caps on one check. `import_seconds` is for one file's import, and `cell_seconds` for one cell."""
 
     cpu_seconds: Positive = 10
     import_seconds: Positive = 10
+    cell_seconds: Positive = 30
     idle_seconds: Positive = 20
     memory_mb: Positive = 2048
     disk_mb: Positive = 256
@@ -90,6 +92,7 @@ class Rubric(Table):
     models: list[str] = []
     preload: list[str] = []
     warm_up: str = ""
+    before_each_cell: str = ""
     copy_arguments: bool = False  # if true, a check never sees its arguments changed in place
     manual: list[ManualItem] = []
     late: Late = msgspec.field(default_factory=Late)
@@ -100,6 +103,10 @@ class Rubric(Table):
     @property
     def student_files(self) -> list[str]:
         return self.files + self.programs
+
+    @property
+    def notebooks(self) -> list[str]:
+        return [name for name in self.files if is_notebook(name)]
 
 
 def exact(number: float) -> Fraction:

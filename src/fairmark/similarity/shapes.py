@@ -11,7 +11,8 @@ import warnings
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
-from ..runtime.code import is_source
+from ..runtime.code import python_texts
+from ..runtime.notebooks.cells import DamagedNotebook
 
 MAX_BYTES = 1_000_000  # of Python in one submission
 TOP_LEVEL = "top level"
@@ -58,10 +59,16 @@ class Code:
         return dict.fromkeys(trait for unit in self.units for trait in unit.traits())
 
 
-def read_shapes(files: Mapping[str, bytes]) -> Code:
-    """Reduce a submission's Python files. They are parsed, never run."""
+def read_shapes(submission: Mapping[str, bytes]) -> Code:
+    """Reduce a submission's Python files and notebooks. They are parsed, never run."""
     code, parsed, room = Code(), [], MAX_BYTES
-    for name in sorted((name for name in files if is_source(name)), key=lambda n: (len(files[n]), n)):
+    files: dict[str, bytes] = {}
+    for name, content in submission.items():
+        try:
+            files |= python_texts(name, content)
+        except DamagedNotebook as why:
+            code.unread.append(f"{name}: {why}")
+    for name in sorted(files, key=lambda n: (len(files[n]), n)):
         room -= len(files[name])
         if room < 0:
             code.unread.append(f"{name}: past the limit of {MAX_BYTES:,} bytes of Python")

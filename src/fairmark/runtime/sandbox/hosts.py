@@ -188,9 +188,7 @@ class ForkedHost(Host):
         if status == -signal.SIGKILL and self.needs_supervisor and not self.verdict:
             self.incidents.read()
             if not self.incidents.has_killed:
-                return Stop(
-                    "error", "The worker was killed from outside, perhaps for lack of memory."
-                )
+                return Stop("error", "The worker was killed from outside, perhaps for lack of memory.")
         return self.verdict or _crash(status, self._last_places())
 
     def close(self) -> None:
