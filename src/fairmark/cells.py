@@ -1,17 +1,15 @@
 """Numbers and times, as people and programs write them in a cell. What could mean two things is refused."""
 
 import re
-from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from datetime import datetime, timedelta, timezone, tzinfo
 from fractions import Fraction
+from functools import cache
+from typing import Any
 
-from dateutil import parser
-
-# Only the abbreviations that mean one thing: CST, IST and BST do not.
-_OFFSETS = {"UTC": 0, "GMT": 0, "Z": 0, "WET": 0, "WEST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3}
-_OFFSETS |= {"EST": -5, "EDT": -4, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7, "AEST": 10, "AEDT": 11}
-_OFFSETS |= {"NZST": 12, "NZDT": 13, "JST": 9, "KST": 9, "HKT": 8, "SGT": 8}
+_UNCLEAR_ZONES = {"ADT", "AMT", "AST", "BST", "CDT", "CST", "ECT", "GST", "IST", "SST"}  # each names several
 _NUMERIC_DATE = re.compile(r"(?<![\d:./-])(\d\d?)([/.-]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?![\d:])")
-_YEAR_FIRST = re.compile(r"(?<![\d:])\d{4}[/.-]\d\d?[/.-]\d|^\d{8}")
+_YEAR_FIRST = re.compile(r"(?<![\d:])\d{4}[/.-] ?\d\d?[/.-] ?\d")
+_EXAMPLE = "write it as 2027-03-25 17:00"
 
 
 def parse_number(text: str) -> Fraction:
@@ -31,60 +29,55 @@ def day_comes_first(texts: list[str]) -> bool | None:
     return shown.pop() if len(shown) == 1 else None
 
 
-def parse_time(text: str, zone: tzinfo | None, day_first: bool | None = None) -> datetime:
-    """A moment. One that names no zone is in `zone`, and a date alone means the last second of that day.
+def parse_time(
+    text: str, zone: tzinfo | None, day_first: bool | None = None, *, needs_time: bool = False
+) -> datetime:
+    """Read a moment written in any language. One that names no zone is in `zone`.
 
-    Raises ValueError, with a clause that quotes the text.
+    A date alone means the last second of that day, or is refused if `needs_time`. `day_first` says how to
+    read 03/04/2027. Raises ValueError, with a clause that quotes the text.
     """
     text = " ".join(text.split())
-    plain = re.sub(r"\bo'clock\b", "", text.removeprefix("'"))
-    plain = re.sub(r"\b(?:UTC|GMT) ?(?=[+-]\d)", "", plain)  # dateutil reads GMT+1 as an hour behind
-    named = re.search(r"(?<=[\d ])(?![AP]M$)(Z|[A-Z]{3,5})$", plain) if ":" in plain else None
-    if named and parser.parserinfo().month(named[1]) is None:
-        plain = plain[: named.start()]
-    else:
-        named = None
-    time = _parse(text, plain, day_first)
-    if time.tzinfo:
-        return time.replace(tzinfo=timezone(time.utcoffset() or timedelta()))
-    if not named:
-        return time.replace(tzinfo=zone)
+    plain = text.removeprefix("'").replace(" o'clock", "")
+    named = found[1] if (found := re.search(r":\d.* ([A-Z]{3,5})$", plain)) else ""
+    if named in _UNCLEAR_ZONES:
+        plain = plain.removesuffix(named)
+    read = _parser(_order(text, day_first)).get_date_data(plain[:100])
+    time: datetime | None = read.date_obj
+    if time is None or len(plain) > 100 or not 1970 < time.year < 2200:
+        raise ValueError(f"{text!r} is not a whole date; {_EXAMPLE}")
+    if read.period != "time":
+        if needs_time:
+            raise ValueError(f"{text!r} has no time of day; {_EXAMPLE}")
+        time = time.replace(hour=23, minute=59, second=59)
     for fold in (0, 1):
-        if zone and (local := time.replace(tzinfo=zone, fold=fold)).tzname() == named[1]:
+        if zone and named and (local := time.replace(tzinfo=zone, fold=fold)).tzname() == named:
             return local
-    if named[1] in _OFFSETS:
-        return time.replace(tzinfo=timezone(timedelta(hours=_OFFSETS[named[1]])))
-    if zone is None:
-        return time
-    raise ValueError(f"{text!r} has a time zone that is not clear; write an offset, such as +01:00")
+    if zone and named in _UNCLEAR_ZONES:
+        raise ValueError(f"{text!r} has a time zone that is not clear; write an offset, such as +01:00")
+    return time.replace(tzinfo=timezone(time.utcoffset() or timedelta()) if time.tzinfo else zone)
 
 
-def _parse(text: str, plain: str, day_first: bool | None) -> datetime:
-    if _YEAR_FIRST.search(plain):
-        day_first = False
-    elif found := _NUMERIC_DATE.search(plain):
-        first, second = int(found[1]), int(found[3])
-        if found[2] == "." or first > 12:
-            day_first = True
-        elif day_first is None and first != second and second <= 12:
-            raise ValueError(f"{text!r} could be day/month or month/day; write it as year-month-day")
-    try:
-        if len(plain) > 100:
-            raise ValueError
-        # Whatever the text leaves out comes from the default, so two defaults show what is missing.
-        early, late = (
-            parser.parse(plain, default=default, dayfirst=bool(day_first), tzinfos=_zone_of)
-            for default in (datetime(2000, 1, 1), datetime(2004, 3, 2, 1))
-        )
-    except (ValueError, ArithmeticError):
-        raise ValueError(f"{text!r} is not a date; write it as 2027-03-25 17:00") from None
-    if early.date() != late.date() or not 1970 < early.year < 2200:
-        raise ValueError(f"{text!r} is not a whole date; write it as 2027-03-25 17:00")
-    return early if early.hour == late.hour else early.replace(hour=23, minute=59, second=59)
+def _order(text: str, day_first: bool | None) -> str:
+    """The order of a date that is all numbers. It is empty for one that names its month."""
+    if _YEAR_FIRST.search(text):
+        return "YMD"
+    if not (found := _NUMERIC_DATE.search(text)):
+        return ""
+    first, separator, second, year = int(found[1]), found[2], int(found[3]), found[4]
+    if separator == "-" and len(year) == 2:
+        raise ValueError(f"{text!r} could begin or end with its year; {_EXAMPLE}")
+    if separator == "." or first > 12 or (day_first and second <= 12):
+        return "DMY"
+    if day_first is None and first != second and second <= 12:
+        raise ValueError(f"{text!r} could be day/month or month/day; write it as year-month-day")
+    return "MDY"
 
 
-def _zone_of(name: str | None, offset: int | None) -> tzinfo | None:
-    """Keeps dateutil from consulting the zone of this machine."""
-    if offset is None and name:
-        raise ValueError(name)
-    return None if offset is None else timezone(timedelta(seconds=offset)) if offset else UTC
+@cache
+def _parser(order: str) -> Any:
+    from dateparser.date import DateDataParser  # slow to import, and most runs read no date
+
+    settings: Any = {"PARSERS": ["absolute-time"], "REQUIRE_PARTS": ["day", "month", "year"]}
+    settings |= {"RETURN_TIME_AS_PERIOD": True} | ({"DATE_ORDER": order} if order else {})
+    return DateDataParser(settings=settings)

@@ -20,7 +20,7 @@ def read(request, tally, tmp_path):
             inside = under("download/", files) if "folder" in request.param else files
             path = write(tmp_path, {"download.zip": zipped(inside)}) / "download.zip"
         with open_download(path, tally.rubric) as found:
-            entries = {entry.student: entry for entry in found.entries}
+            entries = {entry.student: entry for entry in found.entries()}
             return found.source, entries, {s: entry.load() for s, entry in entries.items()}, found.strays
 
     return run

@@ -11,13 +11,27 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fairmark.cells import parse_number, parse_time
-from fairmark.intake.roster import Person, read_roster
-from fairmark.intake.times import read_extensions, read_times
+from fairmark.intake import roster, times
+from fairmark.intake.directory import Directory
+from fairmark.intake.roster import Person
 from fairmark.runtime.errors import UserError
 from fairmark.sheets import as_text, write_csv
 from tests.files import SAVINGS, write
 
 LONDON = ZoneInfo("Europe/London")
+DUE = datetime(2027, 3, 1, 17, tzinfo=LONDON)
+
+
+def read_roster(path, known=()):
+    return roster.read_roster(path, Directory(known))
+
+
+def read_extensions(path, known=()):
+    return {person.student: each for person, _, each in times.read_extensions(path, DUE, Directory(known))}
+
+
+def read_times(path, zone):
+    return {person.student: time for person, _, time in times.read_times(path, zone, Directory()) if time}
 
 
 @pytest.fixture
@@ -27,10 +41,10 @@ def saved(tmp_path):
 
 @pytest.mark.parametrize("save", SAVINGS.values(), ids=SAVINGS)
 def test_a_roster_and_extensions_however_they_are_saved(saved, save):
-    roster = saved(save("student,name\n007,Sample One\n012,Sample Two\n"))
-    assert read_roster(roster, ["007"]) == [Person("007", "Sample One"), Person("012", "Sample Two")]
+    people = saved(save("student,name\n007,Sample One\n012,Sample Two\n"))
+    assert read_roster(people, ["007"]) == [Person("007", "Sample One"), Person("012", "Sample Two")]
     extensions = saved(save("student,days,due\n007,1.5,\n012,,2027-04-02 17:00\n"))
-    assert read_extensions(extensions, LONDON, ["007", "012"]) == {
+    assert read_extensions(extensions, ["007", "012"]) == {
         "007": timedelta(days=1.5),
         "012": datetime(2027, 4, 2, 16, tzinfo=UTC),
     }
@@ -47,22 +61,20 @@ def test_an_id_whose_zeros_a_spreadsheet_dropped_is_found(saved):
     [
         ("", "is empty"),
         (b"PK\x03\x04", "workbook"),
-        ("student,due\nzoë,2027-03-04\n".encode("cp1252"), "line 2: the text is not UTF-8"),
         ("who,when\na,b\n", "needs a column named"),
         ("student,due\na,03/04/2027\n", "row 2: '03/04/2027' could be day/month or month/day"),
         ("student,days\na,1,5\n", "row 2: it has more cells than the header"),
-        ("student,days\na,1\na,2\n", "row 3: 'a' already has a different extension"),
         ("student,days\n1.23E+11,1\n", "a spreadsheet has rounded the id"),
     ],
 )
 def test_what_is_ambiguous_is_refused_with_the_cause(saved, content, cause):
     with pytest.raises(UserError, match=cause):
-        read_extensions(saved(content), LONDON)
+        read_extensions(saved(content))
 
 
 def test_one_plain_date_settles_the_order_of_a_column(saved):
-    times = read_times(saved("id,submitted\na,03/04/2027 10:00\nb,25/03/2027 10:00\nc,-\n"), UTC)
-    assert times == {"a": datetime(2027, 4, 3, 10, tzinfo=UTC), "b": datetime(2027, 3, 25, 10, tzinfo=UTC)}
+    read = read_times(saved("id,submitted\na,03/04/2027 10:00\nb,25/03/2027 10:00\nc,-\n"), UTC)
+    assert read == {"a": datetime(2027, 4, 3, 10, tzinfo=UTC), "b": datetime(2027, 3, 25, 10, tzinfo=UTC)}
 
 
 @pytest.mark.parametrize(

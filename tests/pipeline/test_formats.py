@@ -5,21 +5,32 @@ from pathlib import Path
 
 import pytest
 
-from fairmark.gradebook.totals import load_gradebook
+from fairmark.gradebook.book import load_gradebook, open_database
 from fairmark.runtime.errors import UserError
 
 FORMAT_1 = Path(__file__).with_name("format_1")
 
 
-def test_format_1_opens_whole():
-    late, overridden = load_gradebook(FORMAT_1).grades
-    assert (late.student, late.total, late.max, late.penalty) == ("007", 13.05, 15, 1.45)
-    assert (overridden.automatic, overridden.total, overridden.override.reason) == (7, 9, "Appeal")
-    assert [check.outcome for check in overridden.result.checks if check.task == "3"] == ["failed", "blocked"]
+@pytest.fixture
+def old(tmp_path):
+    return shutil.copytree(FORMAT_1, tmp_path / "out")
 
 
-def test_a_later_format_is_refused(tmp_path):
-    register = shutil.copytree(FORMAT_1, tmp_path / "out") / "private" / "register.json"
-    register.write_text(register.read_text().replace('"format":1', '"format":2'))
+@pytest.mark.parametrize("in_memory", [False, True])
+def test_format_1_opens_whole(old, in_memory):
+    for _ in range(2):
+        with open_database(old, migrate_in_memory=in_memory) as database:
+            late, overridden = load_gradebook(database).grades
+            checks = overridden.result.checks
+        assert (late.student, late.total, late.max, late.penalty) == ("007", 13.05, 15, 1.45)
+        assert (overridden.automatic, overridden.total, overridden.override.reason) == (7, 9, "Appeal")
+        assert (late.status, overridden.status) == ("marked", "marked")
+        assert [check.outcome for check in checks if check.task == "3"] == ["failed", "blocked"]
+    assert (old / "private/register.json").exists() == in_memory
+
+
+def test_a_later_format_is_refused(old):
+    with open_database(old) as database:
+        database.sql("PRAGMA user_version = 99")
     with pytest.raises(UserError, match="needs a newer fairmark"):
-        load_gradebook(tmp_path / "out")
+        open_database(old)

@@ -86,13 +86,16 @@ def test_manual_marks_count_however_the_sheet_is_saved_and_are_never_touched(mar
     assert "Clear" in (here / "out/feedback/007.html").read_text()
 
 
-def test_a_faulty_row_is_refused_and_nothing_changes(marks, command, here):
-    before = marks()
-    write(here, {"out/manual.csv": "student,Q1,override,reason\n007,5.5,,\n008,,9,\n009,1,,\n"})
-    printed = command(*MARK, status=1)
-    for fault in "row 2: Q1 is 5.5", "row 3: an override needs a reason", "row 4: the class has no student":
+def test_a_faulty_row_is_named_and_does_not_block_the_rest(marks, command, here):
+    write(
+        here, {"out/manual.csv": "student,Q1,override,reason\n007,5.5,,\n008,,9,\n009,1,,\n008,,8,Appeal\n"}
+    )
+    printed = command(*MARK)
+    for fault in "Q1, 5.5, is not from 0 to 5", "an override needs a reason", "the class has no student":
         assert fault in printed
-    assert marks() == before
+    assert marks() == {"007": ("review", "10", "10"), "008": ("review", "8", "10")}
+    write(here, {"out/manual.csv": "student,Q1\n007,5\n"})
+    assert "to mend" not in command(*MARK) and marks()["007"] == ("marked", "15", "15")
 
 
 def test_an_override_of_zero_is_zero_and_its_reason_is_for_staff(marks, command, here):

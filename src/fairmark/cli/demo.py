@@ -1,5 +1,6 @@
 """`fairmark demo`"""
 
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated
 
@@ -33,4 +34,5 @@ def demo(
         isolation="none" if no_isolation else "sandbox",
     )
     print(f"Marking the sample class in {request.submissions}", flush=True)
-    terminal.show(mark_class(request, terminal.track), out, every_mark=True)
+    with ExitStack() as resources:
+        terminal.show(mark_class(request, resources, terminal.track), out, every_mark=True)

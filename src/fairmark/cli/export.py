@@ -100,8 +100,10 @@ def junit(marked: MarkedFolder, out: Out = None) -> None:
 
 def _export(marked: Path, out: Path | None, name: str, make: Callable[[Gradebook], Upload]) -> None:
     from ..exports.upload import label
-    from ..gradebook.store import MANUAL, MARKS, PRIVATE, REPORT, write_atomically
-    from ..pipeline.publish import published
+    from ..files import write_atomically
+    from ..gradebook.book import load_gradebook, open_database
+    from ..gradebook.merging import merge_sheets
+    from ..gradebook.store import MANUAL, MARKS, PRIVATE, REPORT
     from ..reports.pages import count
     from ..runtime.text import one_line
 
@@ -109,7 +111,9 @@ def _export(marked: Path, out: Path | None, name: str, make: Callable[[Gradebook
     for own in (MANUAL, MARKS, REPORT, PRIVATE, "results", "feedback"):
         if out.resolve().is_relative_to((marked / own).resolve()):
             raise UserError(f"{marked / own} is fairmark's own; give another --out")
-    with published(marked) as book:
+    with open_database(marked) as database:
+        merge_sheets(database)
+        book = load_gradebook(database)
         upload = make(book)
         write_atomically(out, upload.content)
     upload.note(

@@ -1,5 +1,6 @@
 """`fairmark mark`"""
 
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated
 
@@ -10,9 +11,11 @@ from .options import AssignmentName, CourseOption, DataOption, JobsOption, NoIso
 SUBMISSIONS = "A folder with one folder or archive per student, or an LMS's download."
 DUE = 'The deadline, with a time zone: "2027-03-25 17:00 Europe/London".'
 ROSTER = "The class list. Those who handed nothing in are `missing`."
+GROUPS = "A sheet with the columns `student` and `group`. Each member gets the group's mark."
+IDS = "A sheet that has the download's ids beside those that your other sheets use."
 EXTENSIONS = "A sheet with the columns `student`, and `due` or `days`."
 TIMES = "The LMS's sheet of submission times, for a download that has none."
-FORGET = "Drop what an earlier run was given: due, roster, extensions, times, course, data or environment."
+FORGET = "Drop what an earlier run was given: due, any of the sheets, course, data or environment."
 AGAIN = "Mark this student, or `all`, even if nothing has changed."
 ENVIRONMENT = "Mark with the Python and libraries in an earlier marking's environment.txt."
 ACCEPT = "Mark on this data set, though the skeletons were built on another."
@@ -27,6 +30,8 @@ def mark(
         list[str] | None, typer.Option(metavar="ID", help="Only this task; may be repeated.")
     ] = None,
     roster: Annotated[Path | None, typer.Option(metavar="CSV", help=ROSTER)] = None,
+    groups: Annotated[Path | None, typer.Option(metavar="CSV", help=GROUPS)] = None,
+    ids: Annotated[Path | None, typer.Option(metavar="CSV", help=IDS)] = None,
     due: Annotated[str | None, typer.Option(metavar="TIME", help=DUE)] = None,
     extensions: Annotated[Path | None, typer.Option(metavar="CSV", help=EXTENSIONS)] = None,
     times: Annotated[Path | None, typer.Option(metavar="CSV", help=TIMES)] = None,
@@ -43,8 +48,8 @@ def mark(
 ) -> None:
     """Mark a class, and write its marks, feedback and report.
 
-    Run it again on the same --out to resume, to regrade what has changed, or to add the marks in manual.csv.
-    The folder remembers --roster, --due, --extensions, --times and --course.
+    Run it again on the same --out to resume, to regrade what has changed, to add a later download, or to add
+    the marks in manual.csv. The folder remembers --due, --course and the sheets that it was given.
 
     Example: fairmark mark my_assignment submissions.zip --out marks
     """
@@ -52,7 +57,7 @@ def mark(
     from ..pipeline.mark import mark_class
     from ..pipeline.settings import Request
 
-    sheets = {"roster": roster, "extensions": extensions, "times": times}
+    sheets = {"roster": roster, "groups": groups, "ids": ids, "extensions": extensions, "times": times}
     request = Request(
         assignment=assignment,
         submissions=submissions,
@@ -67,4 +72,5 @@ def mark(
         scheduler=scheduler,
         isolation="none" if no_isolation else "sandbox",
     )
-    terminal.show(mark_class(request, terminal.track), out)
+    with ExitStack() as resources:
+        terminal.show(mark_class(request, resources, terminal.track), out)

@@ -27,14 +27,18 @@ def similarity(
 
     from ..course.layout import Course
     from ..course.sources import flat_sources
-    from ..gradebook.totals import load_gradebook
+    from ..gradebook.book import load_gradebook, open_database
+    from ..gradebook.store import recall
     from ..reports.pages import count
     from ..runtime.text import one_line
     from ..similarity.compare import Comparison
     from ..similarity.entries import class_entries, past_entries, reference_entries
     from ..similarity.write import write_similarity
 
-    book = load_gradebook(marked)
+    with open_database(marked, migrate_in_memory=True) as database:
+        book = load_gradebook(database)
+    if course is None and (settings := recall(marked)) and "course" in settings.options:
+        course = Path(settings.options["course"])
     assignment = Course.find(course).assignment(book.assignment)
     with ExitStack() as stack:
         entries = class_entries(marked, book)

@@ -89,8 +89,12 @@ def _with_groups(book: Gradebook, sheet: Sheet, by_id: Matches, name: list[int],
 
 
 def _folder_name(grade: Grade) -> str:
-    found = _FOLDER.fullmatch(grade.lms_name)
+    found = _FOLDER.fullmatch(_lms_name(grade))
     return found["name"] if found else ""
+
+
+def _lms_name(grade: Grade) -> str:
+    return grade.record.submission.lms_name if grade.record and grade.record.submission else ""
 
 
 def _letters(name: str) -> str:
@@ -103,10 +107,10 @@ def feedback_zip(book: Gradebook) -> Upload:
     upload, content = Upload(), io.BytesIO()
     with zipfile.ZipFile(content, "w") as archive:
         for grade in upload.with_totals(book):
-            if not grade.lms_name:
+            if not _lms_name(grade):
                 upload.left_out.append((grade, "the download has no folder for this student"))
                 continue
-            entry = zipfile.ZipInfo(re.sub(r"[/\\\x00]", " ", grade.lms_name) + "/feedback.html")
+            entry = zipfile.ZipInfo(re.sub(r"[/\\\x00]", " ", _lms_name(grade)) + "/feedback.html")
             entry.external_attr = 0o644 << 16
             archive.writestr(entry, feedback_for(book, grade).page(), zipfile.ZIP_DEFLATED)
             upload.included.append(grade)

@@ -1,122 +1,147 @@
-"""manual.csv, in which markers enter the rubric's manual items, comments and overrides."""
+"""The markers' sheet: writing the gradebook's decisions out as one, and reading the cells of a saved one."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from fractions import Fraction
 from pathlib import Path
 
-from ..runtime.errors import UserError
-from ..runtime.rubric import exact
-from ..sheets import Ids, Row, parse_number, read_sheet, write_csv
-from .records import ClassList, recall, remember
-from .store import MANUAL, Versioned, digest, write_atomically
+import msgspec
 
-SHOWN = 10  # faulty rows in one message
+from ..runtime.errors import UserError
+from ..runtime.rubric import ManualItem
+from ..sheets import Ids, Row, heading_key, parse_number, read_sheet, write_csv
+from .decisions import AnyAction, Decisions, SetComment, SetMark, SetOverride, Withdraw
+from .records import StudentRecord
+
+NONE = "none"  # in a cell, it takes back what was entered
+_OTHER_HEADINGS = {"student", "name", "pdf", "group", "toreview", "reason", "reviewed", "marker", "version"}
+_OUT_OF = re.compile(r"(?i)\s*\(out of ([^)]*)\)\s*$")
+_VERSION = re.compile(r"v(\d{1,12})-([0-9a-f]*)")
+_ATTEMPT_DIGITS = 8
+
+Blank = SetMark | SetComment | SetOverride  # a column's action, with no value in it yet
+
+
+def write_sheet(items: list[ManualItem], rows: list[tuple[StudentRecord, Decisions, list[str]]]) -> bytes:
+    """Each row is given with its decisions and its open reviews.
+
+    The `version` cell says which decisions and which attempt the row shows. That is how a later reading
+    tells a correction from a conflict, and a mark for this attempt from one for the last.
+    """
+    targets = {each.target for _, made, _ in rows for each, _ in made.standing(SetOverride)} - {""}
+    columns: dict[str, Blank] = {}
+    for item in items:
+        columns[f"{item.id} (out of {item.marks:g})"] = SetMark(item.id, 0)
+        columns[f"{item.id} comment"] = SetComment(item.id, "")
+    columns["comment"] = SetComment("", "")
+    columns |= {f"override {target}".strip(): SetOverride(target, 0, "") for target in [*sorted(targets), ""]}
+    lines = [["student", "name", "pdf", *columns, "reason", "to review", "reviewed", "marker", "version"]]
+    for record, decisions, reviews in rows:
+        made = (decisions.latest.get(blank.topic) for blank in columns.values())
+        cells = [_cell_text(each.action) if each else "" for each in made]
+        reason = "; ".join(dict.fromkeys(each.reason for each, _ in decisions.standing(SetOverride)))
+        version = f"v{decisions.log[-1].number if decisions.log else 0}-{record.attempt[:_ATTEMPT_DIGITS]}"
+        about = record.student, record.name, record.report_path
+        lines.append([*about, *cells, reason, " ".join(reviews), "", "", version])
+    return write_csv(lines, bom=True)
+
+
+def _cell_text(action: AnyAction) -> str:
+    if isinstance(action, SetMark | SetOverride):
+        return f"{action.marks:.15g}"
+    return action.text if isinstance(action, SetComment) else ""
 
 
 @dataclass
-class Entered:
-    """One student's row."""
+class SheetRow:
+    """One row of a saved sheet. A row with a fault has no entries."""
 
-    marks: dict[str, Fraction] = field(default_factory=dict)
-    comments: dict[str, str] = field(default_factory=dict)
-    comment: str = ""
-    override: Fraction | None = None
-    reason: str = ""
-    row: int = field(default=0, compare=False)
+    number: int
+    student: str  # as it is written
+    entries: list[tuple[AnyAction, float | None]] = field(default_factory=list)  # with its heading's maximum
+    reviewed: str = ""
+    marker: str = ""
+    seen: int | None = None  # the number of the last decision that the row showed when we wrote it
+    attempt: str | None = None  # the start of the digest of the attempt that it was written for
+    fault: str = ""
 
-
-class Offered(Versioned, kw_only=True):
-    """The digest of the sheet as we wrote it."""
-
-    sheet: str
-
-
-def offer_sheet(out: Path, register: ClassList) -> None:
-    """Write an empty sheet for the class, unless someone has saved theirs."""
-    path = out / MANUAL
-    if _is_edited(out):
-        return
-    items = [
-        name
-        for item in register.manual
-        for name in (f"{item.id} (out of {item.marks:g})", f"{item.id} comment")
-    ]
-    entered = [*items, "comment", "override", "reason"]
-    rows = [[seat.student, seat.name, seat.report, *[""] * len(entered)] for seat in register.seats]
-    content = write_csv([["student", "name", "pdf", *entered], *rows], bom=True)
-    if not path.exists() or path.read_bytes() != content:
-        write_atomically(path, content, durable=True)
-    remember(out, Offered(sheet=digest(content)))
+    @property
+    def key(self) -> str:
+        return Ids.loosely(self.student)
 
 
-def _is_edited(out: Path) -> bool:
-    path = out / MANUAL
-    return path.exists() and recall(out, Offered) != Offered(sheet=digest(path.read_bytes()))
+def read_rows(path: Path, columns: dict[str, Blank | None], *, strict: bool = True) -> Iterator[SheetRow]:
+    """The rows that have something entered.
 
-
-def read_manual(out: Path, register: ClassList) -> dict[str, Entered]:
-    """What has been entered, by student. Every faulty row is refused at once."""
-    path = out / MANUAL
-    _refuse_workbook(path)
-    if not _is_edited(out):
-        return {}
-    sheet = read_sheet(path, "student")
-    sheet.header[:] = [re.sub(r"(?i)\s*\(out of [^)]*\)\s*$", "", cell) for cell in sheet.header]
-    for item in register.manual:
-        if sheet.column(item.id) is None:
-            raise UserError(f"{path} needs a column named {item.id!r}, for the rubric's {item.title!r}")
-    ids, former = Ids(seat.student for seat in register.seats), Ids(register.former)
-    rows: dict[str, Entered] = {}
-    faults = []
-    for row in sheet.rows:
-        try:
-            entered = _entered(row, register)
-            if entered == Entered() or row["student"] in former.known:
+    `columns` gives the action for each heading's key, or None for one to pass over. Unless `strict` is
+    false, an unknown heading that has anything under it is refused, since marks there would be lost.
+    """
+    sheet = read_sheet(path, "student", ragged=True)
+    header = sheet.header
+    for number, cells in list(enumerate(sheet.lines, 1))[sheet.header_at :]:
+        if sum(heading_key(_OUT_OF.sub("", cell)) in {*columns, *_OTHER_HEADINGS} for cell in cells) > 1 and (
+            "student" in map(heading_key, cells)
+        ):
+            header = cells  # sheets that are joined end to end each bring their own
+        if cells is header:
+            continue
+        row, texts, maxima = Row(sheet, number, cells), dict[str, str](), dict[str, str]()
+        for at, heading in enumerate(header):
+            key = heading_key(_OUT_OF.sub("", heading))
+            if not row[at]:
                 continue
-            if student := ids.find(row["student"]):
-                if rows.get(student, entered) != entered:
-                    raise ValueError(f"{student!r} has other entries in row {rows[student].row}")
-                rows[student] = entered
-            elif not former.find(row["student"]):
-                raise ValueError(f"the class has no student {row['student']!r}")
+            if key in texts:
+                raise UserError(f"{path} has two columns named {heading.strip()!r}; remove one")
+            if strict and key not in columns and key not in _OTHER_HEADINGS and not key.startswith("note"):
+                raise UserError(
+                    f"{path} has the heading {heading.strip()!r}, which is not one that fairmark knows; "
+                    "correct it, or begin it with 'note' if that column is not for marks"
+                )
+            texts[key], maxima[key] = row[at], found[1] if (found := _OUT_OF.search(heading)) else ""
+        read = SheetRow(
+            number, texts.get("student", ""), [], texts.get("reviewed", ""), texts.get("marker", "")
+        )
+        if version := _VERSION.fullmatch(texts.get("version", "")):
+            read.seen, read.attempt = int(version[1]), version[2]
+        if heading_key(read.reviewed) in ("no", "n", "false", "0", "-"):
+            read.reviewed = ""
+        try:
+            if any(cell.strip() for cell in cells[len(header) :]):
+                raise ValueError("it has more cells than the header")
+            read.entries = [
+                (_action(blank, text, texts.get("reason", "")), _maximum(maxima[key]))
+                for key, text in texts.items()
+                if (blank := columns.get(key))
+            ]
         except ValueError as fault:
-            faults.append(f"row {row.number}: {fault}")
-    refuse(out, faults)
-    return rows
+            read.fault = str(fault)
+        if read.entries or read.reviewed or read.fault:
+            yield read
 
 
-def refuse(out: Path, faults: list[str]) -> None:
-    if faults:
-        more = f"; and {len(faults) - SHOWN} more rows" if faults[SHOWN:] else ""
-        raise UserError(f"{out / MANUAL}, {'; '.join(faults[:SHOWN])}{more}")
-
-
-def _entered(row: Row, register: ClassList) -> Entered:
-    entered = Entered(comment=row["comment"], reason=row["reason"], row=row.number)
-    for item in register.manual:
-        if text := row[item.id]:
-            entered.marks[item.id] = _number(item.id, text)
-            if not 0 <= entered.marks[item.id] <= exact(item.marks):
-                raise ValueError(f"{item.id} is {text}, which is not from 0 to {item.marks:g}")
-        if text := row[f"{item.id} comment"]:
-            entered.comments[item.id] = text
-    if text := row["override"]:
-        entered.override = _number("override", text)
-        if not entered.reason:
-            raise ValueError("an override needs a reason")
-    return entered
-
-
-def _number(column: str, text: str) -> Fraction:
+def _action(blank: Blank, text: str, reason: str) -> AnyAction:
+    if text.casefold() == NONE:
+        return Withdraw(blank.topic)
+    if isinstance(blank, SetComment):
+        return SetComment(blank.item, text)
     try:
-        return parse_number(text)
+        marks = float(parse_number(text))
     except ValueError as error:
-        raise ValueError(f"under {column}, {error}") from None
+        raise ValueError(f"as the {blank.topic}, {error}") from None
+    if isinstance(blank, SetMark):
+        return msgspec.structs.replace(blank, marks=marks)
+    if not reason:
+        raise ValueError("an override needs a reason")
+    return SetOverride(blank.target, marks, reason)
 
 
-def _refuse_workbook(path: Path) -> None:
-    """A spreadsheet offers to save in its own format, and marks saved so would go unnoticed."""
-    for workbook in (path.with_suffix(suffix) for suffix in (".xlsx", ".xls", ".ods", ".numbers")):
-        if workbook.exists() and (not path.exists() or workbook.stat().st_mtime > path.stat().st_mtime):
-            raise UserError(f'{workbook} is newer than {path.name}; save it as {path.name}, in "CSV UTF-8"')
+def _maximum(text: str) -> float | None:
+    return float(parse_number(text)) if text else None
+
+
+def known_columns(items: list[str], targets: list[str]) -> dict[str, Blank | None]:
+    """The headings for these manual items, and for overrides of these tasks and checks."""
+    columns: dict[str, Blank] = {f"override {each}": SetOverride(each, 0, "") for each in [*targets, ""]}
+    for item in items:
+        columns |= {item: SetMark(item, 0), f"{item} comment": SetComment(item, "")}
+    return {heading_key(name): blank for name, blank in (columns | {"comment": SetComment("", "")}).items()}

@@ -1,22 +1,24 @@
-"""What the output folder remembers between runs. All of it lies in its private folder."""
+"""The records that a gradebook holds about its assignment, its class and their submissions."""
 
-from pathlib import Path
+from datetime import datetime
+from typing import Literal, NamedTuple
+from zoneinfo import ZoneInfo
 
 import msgspec
 
-from ..runtime.errors import UserError
-from ..runtime.result import Result
 from ..runtime.rubric import Late, ManualItem, Task
-from .store import PRIVATE, Versioned, digest, read_stored, write_atomically
+from .store import digest
 
 
-class Settings(Versioned, kw_only=True):
-    """Written before any marking, so that a run which is resumed has the same seed and options."""
+class Id(NamedTuple):
+    """Whom a decision is about. An LMS may give a group and a person the same number, so the kind is kept.
 
-    assignment: str
-    seed: int
-    options: dict[str, str] = {}  # by name, as on the command line
-    accepted_data: str = ""  # the digest of a data set that may differ from the skeletons'
+    A `submitter` is a student or a group, by the id under which a download holds their work. A `student` is
+    a person, by the id that a roster or a sheet of members gives them.
+    """
+
+    kind: Literal["submitter", "student"]
+    value: str
 
 
 class Inputs(msgspec.Struct, frozen=True, kw_only=True):
@@ -29,67 +31,124 @@ class Inputs(msgspec.Struct, frozen=True, kw_only=True):
     isolation: str = ""
 
 
-class Marked(Versioned, kw_only=True):
-    inputs: Inputs
-    machine: str = ""  # a digest of what is installed; a `review` may be for want of something
-    result: Result
+class SubmissionRecord(msgspec.Struct, kw_only=True, omit_defaults=True):
+    """One attempt by one student or group. Its files are in the private folder, under their digests."""
+
+    submitter: str
+    source: str  # the kind of download, which is also the kind of id that `submitter` is
+    code: str  # the digest of its files
+    report: str = ""  # the digest of its report, if it has one
+    report_suffix: str = ""
+    name: str = ""
+    group: str = ""  # where the download itself says who worked together
+    lms_name: str = ""  # what the LMS needs in the name of a feedback file
+    label: str = ""  # how the download names this attempt
+    order: tuple[float, ...] = ()  # among one submitter's attempts the greatest is the latest, if known
+    origin: str = ""  # the path of the download
+    submitted: datetime | None = None  # without a zone, it is by the clock of the due date
+    flagged_late: bool = False
+    repairs: tuple[str, ...] = ()
+    reviews: tuple[str, ...] = ()
+    doubts: tuple[str, ...] = ()  # these become reviews if the checks take any marks off
+    asked: str = ""  # a digest of the files that the rubric asked for when this was taken
+    code_file: str = ""  # format 1 did not name this file by `code`
+    stored_late_days: int | None = None  # format 1 kept the days late, and not the time
+
+    @property
+    def attempt(self) -> str:
+        """What decisions are tied to. The same files handed in again are the same attempt."""
+        return digest([self.code, self.report])
+
+    @property
+    def stored_as(self) -> str:
+        return self.code_file or self.code
 
 
 class StudentRecord(msgspec.Struct, kw_only=True, omit_defaults=True):
-    """One student, as the download, the roster and the deadline have them."""
+    """One row of the class list: a student, or a group whose members are not known."""
 
     student: str
-    stem: str
-    inputs: Inputs | None = None  # None if nothing was handed in
+    stem: str  # the id, made safe as a file name
+    own: Id  # takes the decisions that concern this row alone
+    subjects: list[Id]  # a decision about any of these applies to this row
+    submission: SubmissionRecord | None = None  # their own or their group's
     name: str = ""
-    lms_name: str = ""
-    attempt: str = ""
-    report: str = ""
-    report_digest: str = ""
-    late_days: int = 0
-    repairs: tuple[str, ...] = ()
+    group: str = ""
+    ids: dict[str, str] = {}  # their other ids, by kind, such as `username`
     reviews: tuple[str, ...] = ()
 
+    @property
+    def shared(self) -> Id:
+        """Takes the decisions about the work, which reach every member of a group."""
+        return Id("submitter", self.submission.submitter) if self.submission else self.own
 
-class ClassList(Versioned, kw_only=True):
-    """The class as last marked, with as much of the rubric as its totals need."""
+    @property
+    def attempt(self) -> str:
+        return self.submission.attempt if self.submission else ""
+
+    @property
+    def report_path(self) -> str:
+        """The markers' copy of the report, relative to the output folder."""
+        has_report = self.submission and self.submission.report
+        return f"pdf/{self.stem}{self.submission.report_suffix}" if self.submission and has_report else ""
+
+
+class Due(msgspec.Struct, frozen=True):
+    """A deadline, with the name of its time zone if it has one, since days are counted by that clock."""
+
+    moment: datetime
+    zone: str = ""
+
+    @property
+    def local(self) -> datetime:
+        return self.moment.astimezone(ZoneInfo(self.zone)) if self.zone else self.moment
+
+
+class Scheme(msgspec.Struct, kw_only=True):
+    """The assignment as it was last marked, with as much of the rubric as totals need."""
 
     assignment: str
     title: str
     data: str
-    source: str
+    source: str  # the kind of download that the class's ids come from
     tasks: list[Task]
-    partial: bool = False
+    inputs: Inputs  # all but the submission
+    only: list[str] = []  # the tasks that `--task` chose
     manual: list[ManualItem] = []
     late: Late = msgspec.field(default_factory=Late)
+    due: Due | None = None
     wants_report: bool = False
-    strays: list[str] = []
-    seats: list[StudentRecord] = []
-    former: list[str] = []  # students of earlier downloads, whose rows may remain in the manual sheet
+    strays: list[str] = []  # names in the download that are nobody's
+    unknown_extensions: list[str] = []  # ids that have an extension, but are not in the class
+
+    @property
+    def marked_tasks(self) -> list[Task]:
+        return [task for task in self.tasks if not self.only or task.id in self.only]
 
     @property
     def scope(self) -> str:
         """Results for some of the tasks are kept apart, so that `--task` loses no whole result."""
-        return f"tasks-{digest([task.id for task in self.tasks])[:8]}" if self.partial else "all"
+        return f"tasks-{digest(self.only)[:8]}" if self.only else "all"
+
+    def inputs_of(self, submission: SubmissionRecord) -> Inputs:
+        return msgspec.structs.replace(self.inputs, submission=submission.code)
 
 
-def marked_path(out: Path, register: ClassList, student: str) -> Path:
-    return out / PRIVATE / "marked" / register.scope / f"{digest(student)}.json"
+class LastShown(msgspec.Struct, omit_defaults=True):
+    """What a student's pages showed when they were last written, and so what a marker can have seen."""
+
+    stem: str
+    attempt: str = ""
+    reviews: list[str] = []
+    digest: str = ""  # of all that the pages were made from
 
 
-def recall[Stored: Versioned](out: Path, kind: type[Stored]) -> Stored | None:
-    """The folder's one record of this kind, if it has been written."""
-    path = _path(out, kind)
-    if (record := read_stored(path, kind)) is None and path.exists():
-        raise UserError(f"{path} is damaged; restore it, or mark into a new folder")
-    return record
+class Published(msgspec.Struct, kw_only=True):
+    """What the files that people read were last made from."""
 
-
-def remember(out: Path, record: Versioned) -> None:
-    path, content = _path(out, type(record)), msgspec.json.encode(record)
-    if not path.exists() or path.read_bytes() != content:
-        write_atomically(path, content, durable=True)
-
-
-def _path(out: Path, kind: type) -> Path:
-    return out / PRIVATE / f"{'register' if kind is ClassList else kind.__name__.lower()}.json"
+    students: dict[str, LastShown] = {}
+    stems: list[str] = []  # of the pages that there are
+    last_decision: int = 0
+    whole: str = ""  # a digest for marks.csv and the class report
+    reports: dict[str, str] = {}  # the digest of the report that each file in pdf/ began as
+    is_complete: bool = True  # false while files are being written, so that a killed run is not believed

@@ -13,19 +13,38 @@ import msgspec
 from ..files import write_atomically
 from ..runtime.errors import UserError
 
-FORMAT = 1
+FORMAT = 2
 PRIVATE = "private"
 MARKS = "marks.csv"
 MANUAL = "manual.csv"
 REPORT = "report.html"
+SETTINGS = "settings.json"
 
 
 class Versioned(msgspec.Struct, kw_only=True):
     format: int = FORMAT
 
 
-def write_record(path: Path, record: Versioned) -> None:
-    write_atomically(path, msgspec.json.encode(record))
+class Settings(Versioned, kw_only=True):
+    """Written before any marking, so that a run which is resumed has the same seed and options."""
+
+    assignment: str
+    seed: int
+    options: dict[str, str] = {}  # by name, as on the command line
+    accepted_data: str = ""  # the digest of a data set that may differ from the skeletons'
+
+
+def recall(out: Path) -> Settings | None:
+    path = out / PRIVATE / SETTINGS
+    if (settings := read_stored(path, Settings)) is None and path.exists():
+        raise UserError(f"{path} is damaged; restore it, or mark into a new folder")
+    return settings
+
+
+def remember(out: Path, settings: Settings) -> None:
+    path, content = out / PRIVATE / SETTINGS, msgspec.json.encode(settings)
+    if not path.exists() or path.read_bytes() != content:
+        write_atomically(path, content, durable=True)
 
 
 def read_stored[Stored: Versioned](path: Path, kind: type[Stored]) -> Stored | None:
@@ -55,7 +74,15 @@ def locked(out: Path) -> Iterator[None]:
 
 
 def digest(value: Any) -> str:
-    return hashlib.sha256(msgspec.msgpack.encode(value, order="deterministic")).hexdigest()[:24]
+    return _digest_of(_packed(value))
+
+
+def _packed(value: Any) -> bytes:
+    return msgspec.msgpack.encode(value, order="deterministic")
+
+
+def _digest_of(packed: bytes) -> str:
+    return hashlib.sha256(packed).hexdigest()[:24]
 
 
 def stems(students: Collection[str]) -> dict[str, str]:
@@ -75,19 +102,38 @@ def stems(students: Collection[str]) -> dict[str, str]:
     return {student: stem(student) for student in students}
 
 
-def save_code(out: Path, student: str, files: dict[str, bytes]) -> None:
-    write_atomically(_code_path(out, student), msgspec.msgpack.encode(files))
+def keep_code(out: Path, files: dict[str, bytes]) -> str:
+    """Store an attempt's files under their digest, and give that. Nothing stored so is ever deleted."""
+    name = _digest_of(packed := _packed(files))
+    _keep(_code_file(out, name), packed)
+    return name
 
 
-def drop_code(out: Path, student: str) -> None:
-    _code_path(out, student).unlink(missing_ok=True)
+def keep_report(out: Path, content: bytes) -> str:
+    _keep(report_file(out, name := digest(content)), content)
+    return name
 
 
-def code_of(out: Path, student: str) -> dict[str, bytes]:
-    """The files that were marked, by name; none for a student who handed nothing in."""
-    path = _code_path(out, student)
-    return msgspec.msgpack.decode(path.read_bytes(), type=dict[str, bytes]) if path.exists() else {}
+def _keep(path: Path, content: bytes) -> None:
+    if not path.exists() or path.stat().st_size != len(content):  # a power cut can leave a file empty
+        write_atomically(path, content)
 
 
-def _code_path(out: Path, student: str) -> Path:
-    return out / PRIVATE / "code" / f"{digest(student)}.msgpack"
+def code_of(out: Path, name: str) -> dict[str, bytes]:
+    """An attempt's files, by their paths. `name` is the `stored_as` of its record."""
+    path = _code_file(out, name)
+    try:
+        return msgspec.msgpack.decode(path.read_bytes(), type=dict[str, bytes])
+    except FileNotFoundError, msgspec.DecodeError:
+        raise UserError(
+            f"{path} is missing or damaged; mark the download that held that work again"
+        ) from None
+
+
+def _code_file(out: Path, name: str) -> Path:
+    return out / PRIVATE / "code" / f"{name}.msgpack"
+
+
+def report_file(out: Path, name: str) -> Path:
+    """The report as it was handed in. `name` is the `report` of its record."""
+    return out / PRIVATE / "reports" / name

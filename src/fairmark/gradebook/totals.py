@@ -1,20 +1,19 @@
-"""A class's final marks, as every report and export shows them. Totals are computed here alone."""
+"""A student's final mark, as a pure function of their result and people's decisions.
+
+Totals are computed here alone. Every report and export shows the `Grade` that `grade_of` gives.
+"""
 
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import partial
-from pathlib import Path
 from typing import NamedTuple
 
-from ..runtime.errors import UserError
 from ..runtime.result import Result, Status, rounded
 from ..runtime.rubric import ManualItem, Task, exact
-from .late import after_penalty
-from .manual import Entered, read_manual, refuse
-from .records import ClassList, Inputs, Marked, StudentRecord, marked_path, recall, remember
-from .store import MANUAL, Versioned, digest, read_stored
+from .decisions import ClearReview, Decision, Decisions, RefuseRow, SetComment, SetMark, SetOverride
+from .late import after_penalty, lateness
+from .records import Inputs, Scheme, StudentRecord
 
 
 class ManualMark(NamedTuple):
@@ -30,6 +29,16 @@ class Override(NamedTuple):
     reason: str
 
 
+class Adjustment(NamedTuple):
+    """A task's or a check's mark, as a person changed it."""
+
+    id: str
+    title: str
+    before: float
+    after: float
+    reason: str
+
+
 @dataclass(kw_only=True)
 class Grade:
     """`status`, `total` and `max` are final; those of `result` are the checks' alone."""
@@ -41,185 +50,206 @@ class Grade:
     total: float | None  # None if the status is `missing` or `error`
     max: float
     name: str = ""
-    lms_name: str = ""
+    group: str = ""
     automatic: float | None = None  # what the checks gave
-    task_marks: dict[str, float | None] = field(default_factory=dict)
+    task_marks: dict[str, float | None] = field(default_factory=dict)  # after any adjustments
+    adjustments: list[Adjustment] = field(default_factory=list)
     manual: list[ManualMark] = field(default_factory=list)  # empty until manual marks are in play
     lacks_manual: bool = False  # the rubric has manual items, and `total` does not have them all
     comment: str = ""  # a marker's, on the whole submission
     override: Override | None = None
     late_days: int = 0
     penalty: float = 0  # marks lost by being late
-    reviews: list[str] = field(
-        default_factory=list
-    )  # all of them, the result's included; not for the student
+    reviews: list[str] = field(default_factory=list)  # those that are open; not for the student
     repairs: list[str] = field(default_factory=list)
-    attempt: str = ""
+    attempt: str = ""  # as the download names it
     report: str = ""  # the PDF, relative to the output folder
     inputs: Inputs | None = None
     result_digest: str = ""
+    is_pending: bool = False  # it has yet to be marked, and its status is `error` until then
+    record: StudentRecord | None = field(default=None, repr=False, compare=False)
 
     @property
     def result(self) -> Result:
-        """Read from disk on each use, so that a class's checks are never in memory together."""
+        """It holds no details of hidden checks. It is read on each use, to keep a class out of memory."""
         return self.load_result()
 
 
 @dataclass(kw_only=True)
 class Gradebook:
+    """A class's grades at one moment."""
+
     assignment: str
     title: str
     data: str
     source: str = "folder"
     tasks: list[Task]  # those that were marked
     manual_items: list[ManualItem] = field(default_factory=list)
-    manual_in_play: bool = False
+    manual_in_play: bool = False  # someone has a manual mark, so everyone's maximum counts them
     partial: bool = False  # marked with --task
     strays: list[str] = field(default_factory=list)
+    refused_rows: list[str] = field(default_factory=list)  # of markers' sheets
     grades: list[Grade] = field(default_factory=list)
 
 
-class Overrides(Versioned, kw_only=True):
-    """What each override was out of when it was first seen, by a digest of its row."""
-
-    out_of: dict[str, float] = {}
+def maximum(parts: list[Task | ManualItem]) -> Fraction:
+    return sum((exact(part.marks) for part in parts), Fraction(0))
 
 
-def load_gradebook(out: Path) -> Gradebook:
-    return Bookkeeper(out, open_class_list(out)).gradebook()
+def grade_of(
+    scheme: Scheme,
+    record: StudentRecord,
+    load_result: Callable[[], Result],
+    decisions: Decisions,
+    manual_in_play: bool,
+) -> Grade:
+    """Under `--task`, the total is the checks' marks for those tasks, and no decision changes it."""
+    result, submission = load_result(), record.submission
+    grade = Grade(
+        student=record.student,
+        stem=record.stem,
+        load_result=load_result,
+        status=result.status,
+        total=result.total,
+        max=rounded(maximum([*scheme.marked_tasks, *(scheme.manual if manual_in_play else [])])),
+        name=record.name,
+        group=record.group,
+        automatic=result.total,
+        task_marks={sys.intern(task.id): task.marks for task in result.tasks},
+        reviews=[*record.reviews, *(submission.reviews if submission else ()), *result.reviews],
+        report=record.report_path,
+        record=record,
+    )
+    if submission:
+        grade.repairs, grade.attempt = list(submission.repairs), submission.label
+        grade.inputs = scheme.inputs_of(submission)
+        grade.reviews += submission.doubts if result.total != result.max else ()
+    if not scheme.only:
+        _Totals(grade, scheme, record, decisions, manual_in_play).apply(result)
+    cleared = {
+        each.reason for each, made in decisions.standing(ClearReview) if made.attempt == record.attempt
+    }
+    if grade.total is not None or grade.status == "missing":
+        grade.reviews = [reason for reason in dict.fromkeys(grade.reviews) if reason not in cleared]
+    if grade.total is not None:
+        grade.status = "review" if grade.reviews else "marked"
+    return grade
 
 
-def open_class_list(out: Path) -> ClassList:
-    if (register := recall(out, ClassList)) is None:
-        raise UserError(f"{out} holds no marks; give the folder that `fairmark mark --out` wrote")
-    return register
+@dataclass
+class _Totals:
+    """Applies one student's decisions to their grade. One that no longer fits asks for a review."""
 
+    grade: Grade
+    scheme: Scheme
+    record: StudentRecord
+    decisions: Decisions
+    in_play: bool
 
-class Bookkeeper:
-    """Joins the checks' marks with the manual sheet, as it stands now, and the late policy.
-
-    Under `--task`, totals are those tasks' marks and nothing else.
-    """
-
-    def __init__(self, out: Path, register: ClassList) -> None:
-        self.out, self.register = out, register
-        self.rows = {} if register.partial else read_manual(out, register)
-        self.items = [] if register.partial else register.manual
-        self.in_play = any(row.marks for row in self.rows.values())
-        automatic = sum((exact(task.marks) for task in register.tasks), Fraction(0))
-        self.whole = automatic + sum(exact(item.marks) for item in self.items)
-        self.automatic_max, self.max = rounded(automatic), rounded(self.whole if self.in_play else automatic)
-        self.overrides = recall(out, Overrides) or Overrides()
-        faults = [
-            f"row {row.row}: the override {float(row.override):g} is not from 0 to {self.max:g}"
-            for row in self.rows.values()
-            if row.override is not None and not 0 <= row.override <= exact(self.max)
-        ]
-        refuse(out, faults)
-
-    def cover(self) -> Gradebook:
-        """The gradebook without its grades."""
-        register = self.register
-        return Gradebook(
-            assignment=register.assignment,
-            title=register.title,
-            data=register.data,
-            source=register.source,
-            tasks=register.tasks,
-            manual_items=register.manual,
-            manual_in_play=self.in_play,
-            partial=register.partial,
-            strays=register.strays,
-        )
-
-    def gradebook(self) -> Gradebook:
-        book = self.cover()
-        book.grades = [self.grade(seat, self.result(seat)) for seat in self.register.seats]
-        return book
-
-    def result(self, seat: StudentRecord) -> Result:
-        register = self.register
-        if seat.inputs is None:
-            return Result(
-                student=seat.student,
-                status="missing",
-                total=None,
-                max=self.automatic_max,
-                assignment=register.assignment,
-                data=register.data,
-            )
-        marked = read_stored(marked_path(self.out, register, seat.student), Marked)
-        if marked is None or marked.inputs != seat.inputs:
-            raise UserError(f"the marking in {self.out} is not finished; run `fairmark mark` again")
-        return marked.result
-
-    def grade(self, seat: StudentRecord, result: Result) -> Grade:
-        row = self.rows.get(seat.student, Entered())
-        grade = Grade(
-            student=seat.student,
-            stem=seat.stem,
-            load_result=partial(self.result, seat),
-            status=result.status,
-            total=None,
-            max=self.max,
-            name=seat.name,
-            lms_name=seat.lms_name,
-            automatic=result.total,
-            task_marks={sys.intern(task.id): task.marks for task in result.tasks},
-            manual=[_manual_mark(item, row) for item in self.items if self.in_play],
-            comment=row.comment,
-            late_days=0 if self.register.partial else seat.late_days,
-            reviews=[*seat.reviews, *result.reviews],
-            repairs=list(seat.repairs),
-            attempt=seat.attempt,
-            report=seat.report,
-            inputs=seat.inputs,
-            result_digest=digest(result),
-        )
-        lacking = [item.id for item in self.items if item.id not in row.marks]
-        if row.override is not None:
-            self._override(grade, row.override, row.reason)
-            grade.lacks_manual = bool(lacking) and not self.in_play
-        elif result.total is not None:
-            earned = sum(
-                (Fraction(task.exact or 0) for task in result.tasks), sum(row.marks.values(), Fraction(0))
-            )
-            kept = after_penalty(earned, self.whole, grade.late_days, self.register.late)
-            grade.total = rounded(kept)
+    def apply(self, result: Result) -> None:
+        grade, scheme, submission = self.grade, self.scheme, self.record.submission
+        manual = self._manual_marks()
+        if submission:
+            grade.late_days, doubt = lateness(scheme, submission, self.decisions)
+            grade.reviews += [doubt] if doubt and scheme.late.policy != "none" else []
+        if result.total is not None:
+            earned = self._task_marks(result) + manual
+            obtainable = maximum([*scheme.tasks, *scheme.manual])
+            grade.total = rounded(after_penalty(earned, obtainable, grade.late_days, scheme.late))
             grade.penalty = round(rounded(earned) - grade.total, 2)
-            grade.lacks_manual = bool(lacking)
-            grade.reviews += self._manual_reviews(seat, lacking) if self.in_play else []
-            grade.status = "review" if grade.reviews else result.status
-        elif row.marks and result.status == "missing":
+            if self.in_play and scheme.wants_report and not grade.report:
+                grade.reviews.append("No report was handed in.")
+        elif result.status == "missing" and any(mark.marks is not None for mark in grade.manual):
             grade.reviews.append(
                 "Nothing was handed in, so the manual marks do not count; an override would."
             )
-        return grade
-
-    def _override(self, grade: Grade, marks: Fraction, reason: str) -> None:
-        """A person has settled the total, and with it whatever there was to review."""
-        grade.override = Override(rounded(marks), reason)
-        grade.status, grade.total, grade.reviews = "marked", rounded(marks), []
-        then = self.overrides.out_of.get(digest([grade.student, grade.override]), self.max)
-        if marks and then != self.max:
-            grade.status = "review"
+        self._override()
+        for dispute, other in self.decisions.open_disputes():
+            stands = self.decisions.latest[dispute.of]
             grade.reviews.append(
-                f"The override was given out of {then:g}, and marks are now out of {self.max:g}. "
-                f"To confirm it, change its mark or its reason in {MANUAL}."
+                f"There are two values for the {dispute.of}: {stands.action} ({stands.origin}), which counts "
+                f"for now, and {dispute.value} ({other.origin})."
             )
+        grade.reviews += [f"{each.sheet}, {each.fault}." for each, _ in self.decisions.standing(RefuseRow)]
 
-    def _manual_reviews(self, seat: StudentRecord, lacking: list[str]) -> list[str]:
-        reviews = [f"{MANUAL} has no mark for {', '.join(lacking)}."] if lacking else []
-        if self.register.wants_report and not seat.report:
-            reviews.append("No report was handed in.")
-        return reviews
+    def _fits(self, decision: Decision, most: float | None) -> bool:
+        """Whether the decision is about the present attempt. If it or the maximum has changed, says so."""
+        what = f"The {decision.action.topic}, {decision.action},"
+        if decision.attempt != self.record.attempt:
+            when = "for an earlier attempt" if decision.attempt else "when nothing had been handed in"
+            effect = ", and does not count now" if isinstance(decision.action, SetOverride) else ""
+            self.grade.reviews.append(f"{what} was given {when}{effect}.")
+            return False
+        if most is not None and decision.out_of not in (None, most):
+            self.grade.reviews.append(f"{what} was given out of {decision.out_of:g}, which is now {most:g}.")
+        return True
 
-    def note_overrides(self, book: Gradebook) -> None:
-        keys = [digest([grade.student, grade.override]) for grade in book.grades if grade.override]
-        if new := {key: self.max for key in keys if key not in self.overrides.out_of}:
-            remember(self.out, Overrides(out_of=self.overrides.out_of | new))
+    def _manual_marks(self) -> Fraction:
+        """Gives their sum. A mark for an earlier attempt counts until a person has looked again."""
+        grade, total = self.grade, Fraction(0)
+        given = {each.item: (each.marks, made) for each, made in self.decisions.standing(SetMark)}
+        comments = {each.item: (each.text, made) for each, made in self.decisions.standing(SetComment)}
+        grade.comment = comments.get("", ("",))[0]
+        for item in self.scheme.manual:
+            marks = None
+            if item.id in given:
+                self._fits(given[item.id][1], item.marks)
+                total += exact(min(given[item.id][0], item.marks))
+                marks = rounded(exact(min(given[item.id][0], item.marks)))
+            if self.in_play or item.id in comments:
+                comment = comments.get(item.id, ("",))[0]
+                grade.manual.append(ManualMark(item.id, item.title, marks, item.marks, comment))
+        for about, (_, made) in comments.items():
+            if about not in given and made.attempt and made.attempt != self.record.attempt:
+                grade.reviews.append(f"The {made.action.topic} was written for an earlier attempt.")
+        lacks = any(item.id not in given for item in self.scheme.manual)
+        grade.lacks_manual = lacks and grade.total is not None
+        return total
 
+    def _task_marks(self, result: Result) -> Fraction:
+        """Gives their sum. A task's override outranks those of its checks."""
+        marks = {task.id: Fraction(task.exact or 0) for task in result.tasks}
+        given = {each.target: (each, made) for each, made in self.decisions.standing(SetOverride)}
+        if not given.keys() - {""}:
+            return sum(marks.values(), Fraction(0))
 
-def _manual_mark(item: ManualItem, row: Entered) -> ManualMark:
-    marks = rounded(row.marks[item.id]) if item.id in row.marks else None
-    return ManualMark(item.id, item.title, marks, item.marks, row.comments.get(item.id, ""))
+        def adjusted(name: str, title: str, before: float, most: float) -> float:
+            if name not in given or not self._fits(given[name][1], most):
+                return before
+            after = min(given[name][0].marks, most)
+            self.grade.adjustments.append(Adjustment(name, title, before, after, given[name][0].reason))
+            return after
+
+        for task in result.tasks:
+            count = len(self.grade.adjustments)
+            after = adjusted(task.id, f"Task {task.id}", task.marks or 0, task.max_marks)
+            if len(self.grade.adjustments) > count:
+                marks[task.id] = exact(after)
+            elif checks := [c for c in result.checks if c.task == task.id and c.id not in marks]:
+                pairs = [(c, adjusted(c.id, c.title, c.marks or 0, c.max_marks)) for c in checks]
+                marks[task.id] += sum(exact(new) - exact(c.marks or 0) for c, new in pairs)
+                # A check's marks are stored rounded, so thirds would not add up to all or nothing.
+                if all(new == c.max_marks for c, new in pairs) or marks[task.id] > exact(task.max_marks):
+                    marks[task.id] = exact(task.max_marks)
+                elif not any(new for _, new in pairs):
+                    marks[task.id] = Fraction(0)
+            self.grade.task_marks[task.id] = rounded(marks[task.id])
+        for name in sorted(given.keys() - {"", *marks, *(check.id for check in result.checks)}):
+            self.grade.reviews.append(f"There is an override of {name}, which is no longer marked.")
+        return sum(marks.values(), Fraction(0))
+
+    def _override(self) -> None:
+        """A person who sets the total also settles whatever there was to review."""
+        grade = self.grade
+        for override, made in self.decisions.standing(SetOverride):
+            if override.target:
+                continue
+            if made.attempt == self.record.attempt:
+                grade.reviews = []
+            if self._fits(made, grade.max if override.marks else None):
+                grade.total, grade.penalty = rounded(exact(min(override.marks, grade.max))), 0
+                grade.override = Override(grade.total, override.reason)
+                grade.lacks_manual = bool(self.scheme.manual) and not self.in_play
+                standing = [*self.decisions.standing(SetMark), *self.decisions.standing(SetOverride)]
+                if later := [f"{a.topic} ({a})" for a, each in standing if each.number > made.number]:
+                    grade.reviews.append(f"The override, {override}, hides the later {', '.join(later)}.")

@@ -54,7 +54,7 @@ class Unpacker(ExitStack):
     def unpack(self, node: Node) -> Node:
         """The content says what kind of archive it is, since students rename them."""
         with reading():
-            if node.on_disk:
+            if node.path:
                 file = self.enter_context(node.open())
             else:
                 node.copy_to(file := self._scratch(), self.bytes)

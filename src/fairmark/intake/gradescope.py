@@ -4,7 +4,6 @@ from collections import defaultdict
 from typing import Any
 
 import msgspec
-import yaml
 
 from ..cells import parse_time
 from ..runtime.errors import UserError
@@ -39,6 +38,7 @@ def gradescope(nodes: list[Node]) -> Sorted | None:
             email = clean(person.email).strip()
             student = clean(person.sid).strip() or email or clean(key)
             attempt = Attempt(student, [node] if node else [], clean(person.name), clean(key), email=email)
+            attempt.group = attempt.label if record.submitters[1:] else ""
             if not record.submitters:
                 attempt.reviews.append(f"{METADATA} does not say who handed in {attempt.label}.")
             if not node:
@@ -50,10 +50,12 @@ def gradescope(nodes: list[Node]) -> Sorted | None:
                 attempt.reviews.append(f"{METADATA} gives no readable time for {attempt.label}.")
             attempts.append(attempt)
     _separate_shared_ids(attempts)
-    return Sorted("gradescope", attempts, list(by_name))
+    return Sorted("gradescope", attempts, list(by_name.values()))
 
 
 def _read(node: Node) -> dict[str, _Record]:
+    import yaml
+
     loader: Any = getattr(yaml, "CBaseLoader", yaml.BaseLoader)  # all text, so an id keeps its leading zeros
     try:
         table = yaml.load(node.read(limits.megabytes(limits.UNPACKED_BYTES, "it takes")), loader)

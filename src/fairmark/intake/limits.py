@@ -12,7 +12,7 @@ ARCHIVES = 200
 CODE_FILES = 2_000
 CODE_BYTES = 20 * MB
 REPORT_BYTES = 100 * MB
-EXTRA_BYTES = 2 * MB  # a larger file that matches the rubric's `extras` is taken to be data
+EXTRA_BYTES = 500 * MB  # of all that the rubric's `extras` match, such as trained weights
 SPARE_ARCHIVE_BYTES = 20 * MB  # a larger archive stays shut once everything has been found
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,10 +15,11 @@ from ..runtime.rubric import Rubric
 from . import limits
 from .archives import stem
 from .limits import Refused
-from .survey import Folder, Found, Survey, original
+from .names import earlier_names, is_python
+from .omissions import STAMP, HandedOut, Mentions, left_out, other_work, same_text, some
+from .survey import Folder, Found, Survey
 from .tree import Node, clean, folder_of, from_disk
 
-_STAMP = re.compile(rb"^(?:\xef\xbb\xbf)?# fairmark skeleton: (\S+), data (.*) (\w+)\s*$", re.M)
 _ALIAS = "import sys\n\nimport {0}\n\nsys.modules[__name__] = {0}\n"
 
 
@@ -27,6 +29,8 @@ class Submission:
     report: tuple[str, bytes] | None = None
     repairs: list[str] = field(default_factory=list)
     reviews: list[str] = field(default_factory=list)
+    doubts: list[str] = field(default_factory=list)  # reasons for review, if the checks take marks off
+    missing: str = ""  # the one of `reviews` that names the files that were not handed in
     refused: str = ""  # why nothing could be taken
     built_on: str | None = None  # the digest of the data set that its skeleton names
     built_on_name: str = ""  # that data set's name
@@ -42,15 +46,18 @@ class _Plan(msgspec.Struct):
     data_files: list[str] = []
 
 
-def load_submission(path: Path, rubric: Rubric) -> Submission:
+def load_submission(path: Path, rubric: Rubric, handed_out: HandedOut | None = None) -> Submission:
     """Take one student's folder or archive."""
     if not path.exists():
         raise UserError(f"{path} does not exist")
     node = from_disk(path)
-    return take(node if node.kind == "folder" else folder_of([node]), rubric)
+    return take(node if node.kind == "folder" else folder_of([node]), rubric, handed_out)
 
 
-def take(top: Node, rubric: Rubric) -> Submission:
+def take(
+    top: Node, rubric: Rubric, handed_out: HandedOut | None = None, elsewhere: Sequence[str] = ()
+) -> Submission:
+    """`elsewhere` names other work of the student's that `top` does not hold."""
     survey = Survey(rubric)
     try:
         with survey.unpacker:
@@ -58,33 +65,29 @@ def take(top: Node, rubric: Rubric) -> Submission:
             if survey.unopened and not any(survey.copies.values()):
                 path, why = survey.unopened[0]
                 return Submission(refused=f"{path} was not opened: {why}.")
-            return _Choice(survey).make()
+            return _Choice(survey, handed_out or HandedOut()).make(elsewhere)
     except Refused as why:
         return Submission(refused=f"The submission was not taken: {why}.")
 
 
-def _some(names: list[str]) -> str:
-    return ", ".join(names[:5]) + (f" and {len(names) - 5:,} more" if len(names) > 5 else "")
-
-
-def _text(content: bytes) -> bytes:
-    return content.replace(b"\r\n", b"\n").rstrip()
-
-
 class _Choice:
-    def __init__(self, survey: Survey) -> None:
+    def __init__(self, survey: Survey, handed_out: HandedOut) -> None:
         self.survey, self.rubric = survey, survey.rubric
         self.submission = Submission()
         self.bytes = limits.megabytes(limits.CODE_BYTES, "its code takes")
         self.count = limits.count(limits.CODE_FILES, "code files")
+        self.extra_bytes = limits.megabytes(limits.EXTRA_BYTES, "with the other extras it takes")
+        self.contents: dict[int, bytes] = {}  # by the identity of each node that has been read
         self.home = self._home()
         self.plan = self._plan()
+        data = {*handed_out.data, *self.plan.data_files, *(each.name for each in self.rubric.data_folders)}
+        self.handed_out = HandedOut(handed_out.files, data)
 
-    def make(self) -> Submission:
+    def make(self, elsewhere: Sequence[str]) -> Submission:
         submission, survey = self.submission, self.survey
         own = survey.opened[:1] if survey.opened and "/" not in survey.opened[0] else []
         if inner := survey.opened[len(own) :]:
-            submission.repairs.append(f"Unpacked {_some(inner)}.")
+            submission.repairs.append(f"Unpacked {some(inner)}.")
         if self.home and ["/".join(self.home)] != own:
             submission.repairs.append(f"Took the code from the folder {'/'.join(self.home)}.")
         chosen = {name: self._take_one(name, copies) for name, copies in survey.copies.items() if copies}
@@ -93,7 +96,7 @@ class _Choice:
         self._keep_old_names(chosen)
         self._take_report()
         self._read_stamps()
-        self._account_for_the_rest()
+        self._account_for_the_rest(elsewhere)
         submission.files = dict(sorted(submission.files.items()))
         return submission
 
@@ -116,19 +119,26 @@ class _Choice:
         return _Plan()
 
     def _read(self, found: Found) -> bytes:
-        self.count.spend(1)
-        return found.node.read(self.bytes)
+        if id(found.node) not in self.contents:
+            self.count.spend(1)
+            is_extra = not is_python(found.node.name) and self.survey.is_extra(found.node.name)
+            self.contents[id(found.node)] = found.node.read(self.extra_bytes if is_extra else self.bytes)
+        return self.contents[id(found.node)]
 
     def _take_one(self, name: str, copies: list[Found]) -> Found:
         """Take one copy as `name`. If the others differ from it, a person is told."""
-        first, *rest = sorted(
-            copies,
-            key=lambda f: (f.folder != self.home, -f.order, f.node.name != name, len(f.folder), f.path),
-        )
+
+        def rank(f: Found) -> tuple[bool, bool, int, bool, int, str]:
+            is_blank = bool(copies[1:]) and self.handed_out.is_untouched(name, self._read(f))
+            return is_blank, f.folder != self.home, -f.order, f.node.name != name, len(f.folder), f.path
+
+        first, *rest = sorted(copies, key=rank)
+        for each in copies:
+            each.is_taken = True
         content = self.submission.files[name] = self._read(first)
-        if differing := [each.path for each in rest if _text(self._read(each)) != _text(content)]:
+        if differing := [each.path for each in rest if not same_text(self._read(each), content)]:
             self.submission.reviews.append(
-                f"There are different versions of {name}. {first.path} was marked, not {_some(differing)}."
+                f"There are different versions of {name}. {first.path} was marked, not {some(differing)}."
             )
         if first.node.name != name.rpartition("/")[2]:
             self.submission.repairs.append(f"Took {first.node.name} as {name}.")
@@ -138,58 +148,62 @@ class _Choice:
 
     def _take_helpers(self, folder: Folder) -> None:
         """The student's other modules and the rubric's extras: all under home, and what lies in `folder`."""
-        groups: dict[str, list[Found]] = {}
-        large = []
+        candidates = []
         for found in self.survey.others:
             inside, name = found.folder[len(folder) :], found.node.name
             if found.folder[: len(folder)] != folder or (inside and folder != self.home):
                 continue
             if any(stem(step) != step for step in inside):  # nothing can be imported from another archive
                 continue
-            path = "/".join((*inside, name if inside else self._spelling(name)))
-            if (
-                name in self.plan.data_files
-                or path in self.submission.files
-                or not is_code(path, self.rubric)
-            ):
-                continue
-            if not path.endswith(".py") and found.node.size > limits.EXTRA_BYTES:
-                large.append(name)
-            else:
+            if name not in self.handed_out.data or name in self.rubric.extras:
+                candidates.append((inside, found))
+        texts = [self._read(found) for _, found in candidates if is_python(found.node.name)]
+        mentions = Mentions(
+            [*texts, *(text for name, text in self.submission.files.items() if is_python(name))]
+        )
+        groups: dict[str, list[Found]] = {}
+        for inside, found in sorted(candidates, key=lambda each: each[1].node.size):
+            path = "/".join((*inside, found.node.name if inside else self._spelling(found, mentions)))
+            if path not in self.submission.files and is_code(path, self.rubric):
                 groups.setdefault(path, []).append(found)
         for path, copies in groups.items():
-            if path in self.rubric.provided:  # ours are used, whatever these hold
-                self.submission.files[path] = self._read(copies[0])
-            else:
-                self._take_one(path, copies)
-        if large:
-            self.submission.repairs.append(
-                f"Left out as data, over {limits.EXTRA_BYTES // limits.MB} MB: {_some(large)}."
-            )
+            try:
+                if path in self.rubric.provided:  # ours are used, whatever these hold
+                    self.submission.files[path] = self._read(copies[0])
+                else:
+                    self._take_one(path, copies)
+            except Refused as why:
+                if is_python(path):
+                    raise
+                self.submission.reviews.append(f"{copies[0].path} was left out: {why}.")
 
-    def _spelling(self, name: str) -> str:
-        if name in self.rubric.provided:
-            return name
-        plain = original(name)
-        return next((each for each in self.rubric.extras if each.lower() == plain.lower()), plain)
+    def _spelling(self, found: Found, mentions: Mentions) -> str:
+        """A file keeps its name, unless the rubric or the student's code wants it under an earlier one."""
+        name = found.node.name
+        wanted = {each.lower(): each for each in (*self.rubric.extras, *self.rubric.provided)}
+        # Only Canvas adds `-1` to a name. Anywhere else, that is more likely the student's own numbering.
+        is_numbered = not found.order and not is_python(name) and re.search(r"[- ]\d+\.\w+$", name)
+        for each in earlier_names(name):
+            if each.lower() in wanted:
+                return wanted[each.lower()]
+            if mentions.has(each) or (is_numbered and is_code(name, self.rubric)):
+                return each
+        return name
 
     def _keep_old_names(self, chosen: dict[str, Found]) -> None:
         """Code that says `import Features` worked for its author, and must work after the renaming."""
         files = self.submission.files
         for name, found in chosen.items():
-            old = original(found.node.name)
-            module = old.removesuffix(".py")
-            if old not in files and module.isidentifier():
-                imported = re.compile(rb"\b(?:from|import)\b[\w ,]* %b\b" % module.encode())
-                if any(module.encode() in text and imported.search(text) for text in files.values()):
-                    files[old] = _ALIAS.format(name.removesuffix(".py")).encode()
+            *_, old = earlier_names(found.node.name)
+            if old not in files and Mentions(list(files.values())).imports(old.removesuffix(".py")):
+                files[old] = _ALIAS.format(name.removesuffix(".py")).encode()
 
     def _take_report(self) -> None:
         """Matches in folders under the code, such as figures, count only if there is no other."""
         found = [
             each
             for each in self.survey.others
-            if self.survey.is_report(each.node.name) and each.node.name not in self.plan.data_files
+            if self.survey.is_report(each.node.name) and each.node.name not in self.handed_out.data
         ]
         depth = len(self.home)
         beside = [each for each in found if each.folder[:depth] != self.home or len(each.folder) == depth]
@@ -209,13 +223,13 @@ class _Choice:
             return
         if others:
             self.submission.reviews.append(
-                f"More than one file could be the report. {first.path} was kept, and not {_some(others)}."
+                f"More than one file could be the report. {first.path} was kept, and not {some(others)}."
             )
 
     def _read_stamps(self) -> None:
         """The line that a skeleton puts in each student file outranks its plan."""
         submission = self.submission
-        found = (_STAMP.search(submission.files.get(name, b"")[:4096]) for name in self.rubric.student_files)
+        found = (STAMP.search(submission.files.get(name, b"")[:4096]) for name in self.rubric.student_files)
         stamps = Counter(
             tuple(clean(p.decode(errors="replace")) for p in each.groups()) for each in found if each
         )
@@ -227,19 +241,32 @@ class _Choice:
                 clean(each[:200]) for each in named
             )
         if len(stamps) > 1:
-            sets = _some([f"{name} {digest}" for _, name, digest in stamps])
+            sets = some([f"{name} {digest}" for _, name, digest in stamps])
             submission.reviews.append(f"The files come from skeletons built on different data sets: {sets}.")
 
-    def _account_for_the_rest(self) -> None:
-        """What was passed over is only a repair, unless a missing file could be in it."""
+    def _account_for_the_rest(self, elsewhere: Sequence[str]) -> None:
+        """Whatever was passed over is for a person to look at, if it could have changed the mark."""
         submission, survey = self.submission, self.survey
         missing = [name for name, copies in survey.copies.items() if not copies]
         notes = [f"{path} was not opened: {why}." for path, why in survey.unopened[:5]]
         if survey.links:
-            notes.append(f"Links are never followed, so these were skipped: {_some(survey.links)}.")
+            notes.append(f"Links are never followed, so these were skipped: {some(survey.links)}.")
         (submission.reviews if missing else submission.repairs).extend(notes)
-        notebooks = [found.path for found in survey.others if found.node.name.endswith(".ipynb")]
-        if missing and notebooks:
-            submission.reviews.append(
-                f"{_some(missing)} is missing, and notebooks are not run: {_some(notebooks)}."
+        submission.doubts += [] if missing else notes
+        untouched = [n for n in survey.copies if self.handed_out.is_untouched(n, submission.files.get(n))]
+        others = (
+            [*other_work(survey, submission.files, self.handed_out), *elsewhere]
+            if missing or untouched
+            else []
+        )
+        beside = f" The student also has {some(others)}, which was not marked." * bool(others)
+        if missing:
+            submission.missing = f"{some(missing)} {'were' if missing[1:] else 'was'} not handed in.{beside}"
+            submission.reviews.append(submission.missing)
+        if untouched and others:
+            submission.reviews.append(f"Nothing in {some(untouched)} differs from the skeleton.{beside}")
+        if wanted := left_out(survey, submission.files, self.handed_out):
+            submission.doubts.append(
+                f"The checks or the student's code may need {some(wanted)}, which was left out. "
+                "The rubric's `extras` can ask for it."
             )

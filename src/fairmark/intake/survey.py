@@ -1,6 +1,5 @@
 """Finding, in one submission's folders and archives, the files that could matter."""
 
-import re
 from collections import deque
 from dataclasses import dataclass
 from fnmatch import fnmatch
@@ -10,20 +9,12 @@ from ..runtime.rubric import Rubric
 from . import limits
 from .archives import Unpacker, is_archive
 from .limits import Refused
+from .names import earlier_names, is_python
 from .tree import Node
 
 Folder = tuple[str, ...]
 
-_COPY = r"-[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|-\d+| ?\(\d+\)|(?: -)? copy(?: \d+)?| \d+"
-_COPY_MARKS = re.compile(rf"(?<=.)(?:{_COPY}){{1,3}}(?=\.\w+$)", re.I)
-_SECOND_SUFFIX = re.compile(r"\.py(\.py|\.txt)?$", re.I)
 _ENVIRONMENT = {"pyvenv.cfg", "conda-meta"}
-_SKIPPED = (NOT_CODE | {"nltk_data"}) - {"checks"}
-
-
-def original(name: str) -> str:
-    """The name before an LMS, a browser or an editor changed it: `a-1.py`, `a (2).py`, `a.py.txt`."""
-    return _COPY_MARKS.sub("", _SECOND_SUFFIX.sub(".py", name))
 
 
 @dataclass(slots=True)
@@ -31,6 +22,7 @@ class Found:
     folder: Folder  # an archive counts as a folder
     node: Node
     order: int  # of the upload that it came in
+    is_taken: bool = False  # it is marked, or is a copy of a file that is
 
     @property
     def path(self) -> str:
@@ -45,10 +37,12 @@ class Survey:
         self.unpacker = Unpacker(self._is_wanted)
         self.copies: dict[str, list[Found]] = {name: [] for name in rubric.student_files}
         self.others: list[Found] = []
+        self.left_out: list[Found] = []  # files of no kind that is taken, and folders that are not entered
         self.plans: list[Found] = []
         self.links: list[str] = []
         self.opened: list[str] = []
         self.unopened: list[tuple[str, str]] = []  # with the reason
+        self._skipped = (NOT_CODE | {each.name for each in rubric.data_folders}) - {"checks"}
         self._asked = {name.casefold(): name for name in rubric.student_files}
         self._known = {*rubric.student_files, *rubric.provided}
         self._archives: deque[tuple[Found, int]] = deque()
@@ -58,13 +52,13 @@ class Survey:
         """The rubric's name for a file, if it is one that students hand in."""
         if name in self._known:
             return name if name in self.copies else None
-        return self._asked.get(name.casefold()) or self._asked.get(original(name).casefold())
+        return next(filter(None, (self._asked.get(each.casefold()) for each in earlier_names(name))), None)
 
     def is_report(self, name: str) -> bool:
         return bool(self.rubric.report) and _matches(name, self.rubric.report)
 
     def is_extra(self, name: str) -> bool:
-        return any(_matches(name, pattern) for pattern in self.rubric.extras)
+        return any(_matches(name, pattern.rpartition("/")[2]) for pattern in self.rubric.extras)
 
     def run(self, top: Node) -> None:
         self._walk(top, (), 0, 0)
@@ -86,15 +80,15 @@ class Survey:
 
     def _has_everything(self) -> bool:
         has_report = not self.rubric.report or any(self.is_report(each.node.name) for each in self.others)
-        return has_report and all(self.copies.values())
+        has_extras = not self.rubric.extras or any(self.is_extra(each.node.name) for each in self.others)
+        return has_report and has_extras and all(self.copies.values())
 
     def _matters(self, name: str) -> bool:
-        is_python = bool(_SECOND_SUFFIX.search(name)) or name.endswith(".ipynb")
-        return is_python or self.is_extra(name) or self.is_report(name)
+        return is_python(name) or name.endswith(".ipynb") or self.is_extra(name) or self.is_report(name)
 
     def _is_wanted(self, path: list[str]) -> bool:
         *folders, name = path
-        if any(folder in _SKIPPED or folder.startswith(".") for folder in folders):
+        if any(folder in self._skipped or folder.startswith(".") for folder in folders):
             return False
         named = name == "plan.json" or self.asked_as(name)
         return bool(named or self._matters(name) or is_archive(Node(name, "file")))
@@ -120,15 +114,19 @@ class Survey:
                 self._archives.append((found, nesting))
             elif self._matters(node.name):
                 self.others.append(found)
+            else:
+                self.left_out.append(found)
 
     def _enter(self, found: Found, nesting: int) -> None:
         node = found.node
         if node.name == "checks":
             plans = (each for each in node.visible() if each.name == "plan.json" and each.kind == "file")
             self.plans += [Found(found.folder, each, found.order) for each in plans]
-        elif node.name not in _SKIPPED:
+        elif node.name in self._skipped:
+            self.left_out.append(found)
+        else:
             self._walk(node, (*found.folder, node.name), nesting, found.order)
 
 
 def _matches(name: str, pattern: str) -> bool:
-    return fnmatch(name.lower(), pattern.lower()) or fnmatch(original(name).lower(), pattern.lower())
+    return any(fnmatch(each.lower(), pattern.lower()) for each in earlier_names(name))

@@ -29,7 +29,7 @@ class Node:
     size: int = 0  # as declared
     open: Callable[[], IO[bytes]] = io.BytesIO
     children: Callable[[], list[Node]] = list
-    on_disk: bool = False
+    path: str = ""  # where it is on the disk, unless it is inside an archive
     order: int = 0  # of upload, where the LMS tells
 
     def copy_to(self, out: IO[bytes], allowance: Allowance) -> None:
@@ -83,12 +83,13 @@ def from_disk(path: Path) -> Node:
 
 
 def _disk_node(name: str, entry: Path | os.DirEntry[str]) -> Node:
+    path = os.fspath(entry)
     if entry.is_symlink():
         return Node(name, "link")
     if entry.is_dir():
-        return Node(name, "folder", children=partial(_list_disk, os.fspath(entry)))
+        return Node(name, "folder", children=partial(_list_disk, path), path=path)
     if entry.is_file():
-        return Node(name, "file", entry.stat().st_size, partial(_open_disk, os.fspath(entry)), on_disk=True)
+        return Node(name, "file", entry.stat().st_size, partial(_open_disk, path), path=path)
     return Node(name, "link")  # a pipe or a device
 
 

@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
 
 import msgspec
 
-from ..gradebook.records import Inputs, recall, remember
-from ..gradebook.store import Versioned
+from ..gradebook.database import Database
+from ..gradebook.records import Inputs
 from ..gradebook.totals import Grade
 from ..runtime.result import Status
 
@@ -30,9 +29,10 @@ class Standing(msgspec.Struct, kw_only=True, omit_defaults=True):
     penalty: float = 0
     manual: list[float | None] = []
     override: float | None = None
+    adjusted: dict[str, float] = {}
 
 
-class Standings(Versioned, kw_only=True):
+class Standings(msgspec.Struct, kw_only=True):
     """As the last run to finish left them, by scope and then by student."""
 
     scopes: dict[str, dict[str, Standing]] = {}
@@ -46,13 +46,13 @@ class Change:
     why: str
 
 
-def note_changes(out: Path, scope: str, grades: list[Grade]) -> list[Change]:
+def note_changes(database: Database, scope: str, grades: list[Grade]) -> list[Change]:
     """What has moved since the last call. On a first run, nothing has."""
-    stored = recall(out, Standings) or Standings()
+    stored = database.get(Standings) or Standings()
     now = {grade.student: _standing(grade) for grade in grades}
     then = stored.scopes.get(scope, now)
     stored.scopes[scope] = now
-    remember(out, stored)
+    database.put(stored)
     pairs = ((student, then.get(student), now.get(student)) for student in now | then)
     return [
         Change(student, old, new, "; ".join(_reasons(old, new)) or "what there is to review has changed")
@@ -72,6 +72,7 @@ def _standing(grade: Grade) -> Standing:
         penalty=grade.penalty,
         manual=[mark.marks for mark in grade.manual],
         override=grade.override.marks if grade.override else None,
+        adjusted={each.id: each.after for each in grade.adjustments},
     )
 
 
@@ -81,7 +82,7 @@ def _shown(standing: Standing | None) -> object:
 
 def _reasons(old: Standing | None, new: Standing | None) -> Iterator[str]:
     if new is None or (old and old.inputs and not new.inputs):
-        yield "no longer in the download"
+        yield "no longer in the class" if new is None else "no longer in that group"
         return
     if old is None or (new.inputs and not old.inputs):
         yield "new in the download" if new.inputs else "new on the roster"
@@ -91,6 +92,7 @@ def _reasons(old: Standing | None, new: Standing | None) -> Iterator[str]:
         for name, cause in CAUSES.items()
         if getattr(old.inputs, name, None) != getattr(new.inputs, name, None)
     ]
+    causes += ["an adjustment"] * (old.adjusted != new.adjusted)
     moved = [task for task in new.tasks | old.tasks if old.tasks.get(task) != new.tasks.get(task)]
     if moved:
         which = ", ".join(moved) if len(moved) <= 6 else f"{', '.join(moved[:5])} and {len(moved) - 5} more"

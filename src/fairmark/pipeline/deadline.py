@@ -1,89 +1,232 @@
-"""The class's due date, each student's own, and how late that makes them."""
+"""Turning `--due`, `--times` and `--extensions` into a due date and decisions."""
 
 import re
-from collections.abc import Collection
-from datetime import datetime, timedelta, tzinfo
+from collections import defaultdict
+from copy import deepcopy
+from datetime import datetime, timedelta
 from pathlib import Path
 from zoneinfo import ZoneInfo, available_timezones
 
-from ..gradebook.late import days_late
-from ..intake import ClassDownload, Entry
+from ..gradebook.database import Database
+from ..gradebook.decisions import AnyAction, Decision, Decisions, GrantExtension, SetTime, Withdraw
+from ..gradebook.late import extended, lateness, own_due
+from ..gradebook.records import Due, Id, Scheme, StudentRecord, SubmissionRecord
+from ..intake import ClassDownload
+from ..intake.directory import Directory
+from ..intake.groups import Submitters
+from ..intake.roster import Person
 from ..intake.times import read_extensions, read_times
 from ..runtime.errors import UserError
-from ..runtime.rubric import Late
-from ..sheets import parse_time
+from ..sheets import Row, parse_time
+from .class_list import list_class
+from .submissions import Taken, nothing_taken
 
 EXAMPLE = '"2027-03-25 17:00 Europe/London"'
 
 
-def parse_due(text: str) -> datetime:
-    zone: tzinfo | None = None
-    moment = text.strip()
+def parse_due(text: str) -> Due:
+    moment, zone = text.strip(), ""
     if named := re.search(r"\s([A-Za-z_]+/[\w/+-]+)$", moment):
-        zones = {name.lower(): name for name in available_timezones()}
-        if named[1].lower() not in zones:
+        zone = next((name for name in available_timezones() if name.lower() == named[1].lower()), "")
+        if not zone:
             raise UserError(f"--due: there is no time zone {named[1]!r}; write it as {EXAMPLE}")
-        zone, moment = ZoneInfo(zones[named[1].lower()]), moment[: named.start()]
+        moment = moment[: named.start()]
     try:
-        due = parse_time(moment, zone)
+        due = parse_time(moment, ZoneInfo(zone) if zone else None)
     except ValueError as error:
         raise UserError(f"--due: {error}") from None
     if due.tzinfo is None:
         raise UserError(f"--due needs a time zone, as in {EXAMPLE}")
-    return due
+    return Due(due, zone)
 
 
-class Deadline:
-    """Times that name no zone are taken to be in the due date's."""
+def commit_deadlines(
+    database: Database, download: ClassDownload, scheme: Scheme, options: dict[str, str], forget: list[str]
+) -> dict[str, datetime]:
+    """The moment at which to take each repository: the due date, or the latest extension of its students."""
+    if download.source != "git" or not scheme.due:
+        return {}
+    taken = nothing_taken(database, download)
+    unread = {each: SubmissionRecord(submitter=each, source="git", code="") for each in download.students}
+    taken.latest = unread | taken.latest
+    deadlines = Deadlines(database, deepcopy(scheme), list_class(database, taken, options, ""), taken)
+    deadlines.read(options, forget)
+    moments = [
+        (own_due(scheme.due, deadlines.log(r)), r.shared.value)
+        for r in deadlines.records.values()
+        if r.submission
+    ]
+    return {submitter: moment for moment, submitter in sorted(moments)}
+
+
+class Deadlines:
+    """What the sheets of times and extensions add to the log. It writes nothing: see `decisions`.
+
+    It may add reasons for review to the records, and unknown ids to the scheme.
+    """
 
     def __init__(
-        self, options: dict[str, str], late: Late, download: ClassDownload, ids: Collection[str]
+        self, database: Database, scheme: Scheme, records: list[StudentRecord], taken: Taken
     ) -> None:
-        self.costs = late.policy != "none"
-        self.has_flags = download.source == "canvas"
-        self.due = parse_due(options["due"]) if "due" in options else None
-        self.times: dict[str, datetime] = {}
-        self.extensions: dict[str, datetime | timedelta] = {}
-        if self.due and self.due.tzinfo:
-            if "times" in options:
-                self.times = read_times(Path(options["times"]), self.due.tzinfo, ids)
-            if "extensions" in options:
-                self.extensions = read_extensions(Path(options["extensions"]), self.due.tzinfo, ids)
-        elif needy := [name for name in ("times", "extensions") if name in options]:
-            raise UserError(f"--{needy[0]} needs a due date, such as --due {EXAMPLE}")
-        self.strangers = ", ".join(sorted(self.extensions.keys() - ids)[:5])
-        self.notes = self._notes(download)
+        self.database, self.scheme, self.taken = database, scheme, taken
+        self.records = {record.student: record for record in records}
+        self.submitters = Submitters(taken.latest)
+        self.directory = Directory(self.records, scheme.source)
+        for record in records:
+            self.directory.add(record.student, record.ids)
+        self.members: dict[str, str] = {}  # groups by person, where a group has one record for them all
+        self.decisions: list[Decision] = []
+        self.notes: list[str] = []
+        self._new: dict[Id, list[Decision]] = defaultdict(list)
 
-    def _notes(self, download: ClassDownload) -> list[str]:
-        if self.due is None:
-            return ["No --due was given, so the late policy is not applied."] if self.costs else []
-        notes = [] if self.costs else ["The rubric sets no late policy, so late work loses nothing."]
-        if untimed := sum(not self._submitted(entry) for entry in download.entries):
-            stand_in = " Those that Canvas does not call late count as on time." if self.has_flags else ""
-            notes.append(
-                f"{untimed} of {len(download.entries)} submissions have no time; "
+    def read(self, options: dict[str, str], forget: list[str]) -> None:
+        scheme = self.scheme
+        for name, kind in (("times", SetTime), ("extensions", GrantExtension)):
+            if name in options and not scheme.due:
+                raise UserError(f"--{name} needs a due date, such as --due {EXAMPLE}")
+            for made in self.database.standing(kind) if name in forget else []:
+                if made.source:
+                    self._decide(made.subject, Withdraw(made.action.topic), f"--forget {name}")
+        if scheme.due is None:
+            self.notes += ["No --due was given, so the late policy is not applied."] * (
+                scheme.late.policy != "none"
+            )
+            return
+        if scheme.late.policy == "none":
+            self.notes.append("The rubric sets no late policy, so late work loses nothing.")
+        if "times" in options:
+            self._read_times(Path(options["times"]), scheme.due)
+        if "extensions" in options:
+            self._read_extensions(Path(options["extensions"]), scheme.due, "roster" in options)
+        timed = [r for r in self.records.values() if r.submission]
+        untimed = [
+            r for r in timed if r.submission and not (r.submission.submitted or self.log(r).standing(SetTime))
+        ]
+        if untimed:
+            stand_in = " Those that Canvas does not call late count as on time." * (scheme.source == "canvas")
+            self.notes.append(
+                f"{len(untimed)} of {len(timed)} submissions have no time; "
                 f"give the LMS's sheet of times with --times.{stand_in}"
             )
-        if self.strangers:
-            notes.append(f"There are extensions for ids that are not in the class: {self.strangers}.")
-        return notes
+        if scheme.source == "git":
+            self.notes.append("Commit times are the student's word: git lets them be set to anything.")
 
-    def _submitted(self, entry: Entry) -> datetime | None:
-        assert self.due
-        time = entry.submitted or self.times.get(entry.student)  # the download's is that of this attempt
-        return time.replace(tzinfo=self.due.tzinfo) if time and not time.tzinfo else time
+    def log(self, record: StudentRecord) -> Decisions:
+        new = [each for subject in record.subjects for each in self._new.get(subject, [])]
+        return Decisions([*self.database.decisions(record.subjects).log, *new])
 
-    def lateness(self, entry: Entry) -> tuple[int, list[str]]:
-        """The days late, and any doubt that a person should settle."""
-        days, doubt = 0, ""
-        if self.due is None:
-            doubt = "The LMS calls this late, but no --due was given." if entry.flagged_late else ""
-        elif submitted := self._submitted(entry):
-            own = self.extensions.get(entry.student, timedelta())
-            # An extension never brings the deadline forward, even once the class's has moved past it.
-            days = days_late(submitted, max(self.due, self.due + own if isinstance(own, timedelta) else own))
-            if days and self.strangers and entry.student not in self.extensions:
-                doubt = f"This is late, and there are extensions for unknown ids ({self.strangers})."
-        elif entry.flagged_late or not self.has_flags:
-            doubt = "The time of this submission is not known, so no late penalty was taken; see --times."
-        return days, [doubt] if doubt and self.costs else []
+    def _decide(self, subject: Id, action: AnyAction, source: str, attempt: str = "") -> None:
+        self.decisions.append(Decision(subject=subject, action=action, attempt=attempt, source=source))
+        self._new[subject].append(self.decisions[-1])
+
+    def _find(self, person: Person, row: Row) -> list[StudentRecord]:
+        """The records that a row is about: one student's, or those of a whole group."""
+        record = self.records.get(person.student) if person.is_known else None
+        if record and record.own.kind == "submitter" and record.submission and not record.ids:
+            record = record if self.submitters.own(person) or record.student.startswith("group ") else None
+        text = person.listed_as or person.group
+        group = self.submitters.named(text) or self.taken.latest.get(text)
+        members = (
+            [r for r in self.records.values() if r.group == text or (group and r.submission is group)]
+            if (not record or (group and group is not record.submission))
+            else []
+        )
+        if row.sheet.keys[0] == "identifier" and person.listed_as:  # a worksheet's ids are people's
+            return [record] if record else []
+        if record and any(each.group for each in members):
+            raise row.error(
+                f"{text!r} is the id of a student and of a group; give the group's name, or an email"
+            )
+        return [record] if record else members
+
+    def _read_times(self, path: Path, due: Due) -> None:
+        """A time belongs to the attempt that was there when it first appeared in the sheet."""
+        assert due.local.tzinfo
+        rows = list(read_times(path, due.local.tzinfo, self.directory, self.submitters.names))
+        self.submitters.learn_groups(person for person, _, _ in rows)
+        by_submitter = {r.submission.submitter: r for r in self.records.values() if r.submission}
+        latest: dict[str, tuple[datetime, Row]] = {}
+        for person, row, time in rows:
+            group = self.submitters.named(person.group)
+            if group and group.submitter in by_submitter and not by_submitter[group.submitter].group:
+                self.members[person.student] = person.group
+            for submission in [group] if group else [r.submission for r in self._find(person, row)]:
+                if time and submission and time >= latest.get(submission.submitter, (time,))[0]:
+                    latest[submission.submitter] = time, row
+        for submitter, (time, row) in latest.items():
+            if submitter not in by_submitter:
+                continue
+            record = by_submitter[submitter]
+            before = [made for made in self.log(record).on(SetTime(time).topic) if made.source]
+            if before and before[-1].action == SetTime(time):
+                continue
+            attempt, known = record.attempt, self.database.attempts(submitter)
+            if not before and known and known[-1].stored_late_days is not None:
+                attempt = known[-1].attempt  # the sheet was in use before the folder was migrated
+            last = before[-1] if before else None
+            is_later = last and isinstance(last.action, SetTime) and time > last.action.time
+            if is_later and submitter not in self.taken.in_download:
+                attempt = ""  # it is the time of work that has not been downloaded
+            self._decide(record.shared, SetTime(time), f"{path.name}, row {row.number}", attempt)
+
+    def _read_extensions(self, path: Path, due: Due, has_roster: bool) -> None:
+        given: dict[Id, GrantExtension] = {}
+        for person, row, extension in read_extensions(path, due.local, self.directory):
+            if isinstance(extension, timedelta):
+                grant = GrantExtension(days=extension / timedelta(days=1))
+            else:
+                grant = GrantExtension(due=extension)
+            who = person.listed_as or person.group
+            if person.listed_as and person.student in self.members:
+                raise row.error(
+                    f"{who!r} is one member of {self.members[person.student]}, which has one mark; "
+                    "name the group, or give --roster so that each member has their own"
+                )
+            records = self._find(person, row)
+            logs = [self.log(record).standing(GrantExtension) for record in records]
+            is_new = not logs or any([each for each, _ in log] != [grant] for log in logs)
+            if is_new and grant.due and grant.due <= due.moment:
+                raise row.error(
+                    f"the extension, to {grant}, has no effect, as the due date is {due.local}; "
+                    "correct it or remove the row"
+                )
+            if not records and extension:
+                if has_roster:
+                    raise row.error(
+                        f"the extension has no effect, as the class has no student or group {who!r}"
+                    )
+                self.scheme.unknown_extensions.append(who)
+            for record, log in zip(records, logs, strict=True):
+                if extended(due, given.setdefault(record.own, grant)) != extended(due, grant):
+                    raise row.error(f"{record.student!r} already has a different extension; keep one")
+                source = f"{path.name}, row {row.number}"
+                from_sheets = [made.action for made in self.log(record).on(grant.topic) if made.source]
+                if not extension and log:
+                    self._decide(record.own, Withdraw(grant.topic), source)
+                elif extension and from_sheets[-1:] != [grant]:
+                    self._decide(record.own, grant, source)
+        if unknown := self.scheme.unknown_extensions:
+            self.notes.append(
+                f"There are extensions for ids that are not in the class: {', '.join(unknown[:5])}."
+            )
+        self._review_extensions(path, given)
+
+    def _review_extensions(self, path: Path, given: dict[Id, GrantExtension]) -> None:
+        logs = {student: self.log(record) for student, record in self.records.items() if record.submission}
+        groups = {
+            self.records[student].group for student, log in logs.items() if log.standing(GrantExtension)
+        }
+        for student, log in logs.items():
+            record, standing = self.records[student], log.standing(GrantExtension)
+            assert record.submission
+            without = Decisions(each for each in log.log if each.action.topic != GrantExtension().topic)
+            if not lateness(self.scheme, record.submission, without)[0]:
+                continue
+            if not standing and record.group and record.group in groups:
+                record.reviews += ("This is late, and another member of the group has an extension.",)
+            for grant, made in standing:
+                if record.own not in given and made.source.startswith(f"{path.name}, row"):
+                    record.reviews += (
+                        f"The extension, {grant}, is no longer in {path.name}, and still counts. "
+                        "To take it back, give this student `none` there.",
+                    )

@@ -1,165 +1,153 @@
-"""The run itself: seat the class, mark what is new or changed, and publish."""
+"""`fairmark mark`, from the download to the reports."""
 
-import contextlib
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ..course.environment import Environment
+from ..course.layout import Assignment
+from ..course.sources import flat_sources
 from ..data.sets import open_data
-from ..gradebook.records import ClassList, Marked, StudentRecord, marked_path, recall, remember
-from ..gradebook.store import code_of, locked, read_stored, write_record
+from ..gradebook.book import open_database
+from ..gradebook.database import ResultKey
+from ..gradebook.merging import merge_sheets
+from ..gradebook.records import Scheme, SubmissionRecord
+from ..gradebook.store import Settings, code_of, locked, remember
+from ..gradebook.totals import Gradebook
+from ..intake import HandedOut, open_download
 from ..pool.local import LocalPool
-from ..runtime.errors import UserError
+from ..runtime.dataset import DataSet
 from ..runtime.job import Job
 from ..runtime.result import Result
-from ..runtime.rubric import Task, load_rubric
+from ..runtime.rubric import load_rubric
+from .changes import Change, note_changes
+from .class_list import list_class
+from .deadline import Deadlines, commit_deadlines, parse_due
 from .environment import class_environment, record_environment
-from .settings import SHEETS, Request, check_folders, settle
+from .inputs import machine_digest, shared_inputs
+from .publish import Publisher
+from .regrade import check_again, to_mark
+from .settings import SHEETS, Request, check_folders, chosen_tasks, settle
+from .submissions import asked_for, repository_prefixes, take_download
 
 if TYPE_CHECKING:
-    from ..gradebook.totals import Gradebook
     from ..pool.cluster import ClusterPool
-    from .changes import Change
 
 Track = Callable[[Iterator[Result], int], Iterable[Result]]
 
 
 @dataclass
 class Summary:
-    book: Gradebook
-    marked: int  # in this run
+    book: Gradebook  # its results can be read until the run's `resources` are closed
+    marked: int  # students, in this run
     changes: list[Change]
     notes: list[str]
 
 
-def mark_class(request: Request, track: Track = lambda results, _: results) -> Summary:
+def mark_class(request: Request, resources: ExitStack, track: Track = lambda results, _: results) -> Summary:
     """`track` is given the results to come and their number, and passes them on."""
+    out = request.out
     check_folders(request)
-    with locked(request.out), contextlib.ExitStack() as resources:
-        return _Run(request, resources).finish(track)
+    resources.enter_context(locked(out))
+
+    # Settle what is to be marked, and with what.
+    assignment, settings, notes = settle(request)
+    options = settings.options
+    environment = class_environment(assignment, out, request.environment, "environment" in request.forget)
+    data = open_data(assignment, Path(options["data"]) if "data" in options else None, settings.seed)
+    settings.accepted_data = data.digest if request.accept_data else settings.accepted_data
+    rubric = load_rubric(assignment.rubric_file, data.real)
+    only = chosen_tasks(rubric.tasks, request.tasks)
+    database = resources.enter_context(open_database(out, create=True))
+    pool = cache(partial(_start_pool, request, resources, assignment, environment, data, settings))
+    if database.get(Scheme) is None:
+        pool()  # it will be needed, and warms up while the download is read
+
+    # Add the download and the instructor's sheets to the class.
+    scheme = Scheme(
+        assignment=assignment.name,
+        title=rubric.title,
+        data=data.name,
+        source="",  # the download settles it
+        tasks=rubric.tasks,
+        inputs=shared_inputs(assignment, environment, rubric, data, request.isolation),
+        only=only,
+        manual=rubric.manual,
+        late=rubric.late,
+        due=parse_due(options["due"]) if "due" in options else None,
+        wants_report=bool(rubric.report),
+    )
+    handed_out = HandedOut(
+        flat_sources(assignment, solved=False), {path.name for path in data.public.glob("*")}
+    )
+    prefixes = repository_prefixes(database, assignment.name)
+    with open_download(request.submissions, rubric, handed_out, prefixes) as download:
+        cut_offs = commit_deadlines(database, download, scheme, options, request.forget)
+        taken = take_download(database, download, rubric, data, settings, request.again, cut_offs)
+    scheme.source, scheme.strays = taken.source, taken.strays
+    records = list_class(database, taken, options, asked_for(rubric))
+    check_again(request.again, records)
+    deadlines = Deadlines(database, scheme, records, taken)
+    deadlines.read(options, request.forget)
+    with database.transaction():  # whatever is refused up to its end leaves the gradebook as it was
+        for attempt in taken.added:
+            database.add_attempt(attempt)
+        database.put(scheme)
+        database.put_students(records)
+        database.decide(*deadlines.decisions)
+        notes += [*taken.notes, *([] if only else deadlines.notes), *merge_sheets(database).notes]
+        remember(out, settings)
+    notes += record_environment(assignment, environment, out)
+
+    # Mark what is new or has changed. Each result is stored, and its pages written, as it comes.
+    machine = machine_digest(environment, rubric, data)
+    waiting = to_mark(database, scheme, records, machine, request.again)
+    publisher = Publisher(database)
+    if waiting:
+        if isinstance(local := pool(), LocalPool):
+            local.prepare_for(len(waiting))
+        jobs = (_job(request, taken.latest[submitter], only) for submitter in waiting)
+        with closing(pool().mark(jobs)) as results:  # type: ignore[type-var]
+            for result in track(results, len(waiting)):
+                submission = taken.latest[result.student]
+                key = ResultKey(submission.submitter, scheme.scope, submission.code)
+                database.put_result(key, scheme.inputs_of(submission), machine, result)
+                publisher.students(waiting[result.student])
+        notes += merge_sheets(database).notes  # markers may have been at work meanwhile
+
+    # Write the reports.
+    book = publisher.whole_class()
+    changes = note_changes(database, scheme.scope, book.grades)
+    return Summary(book, sum(map(len, waiting.values())), changes, list(dict.fromkeys(notes)))
 
 
-class _Run:
-    def __init__(self, request: Request, resources: contextlib.ExitStack) -> None:
-        self.request, self.out, self.resources = request, request.out, resources
-        self.assignment, self.settings, self.notes = settle(request)
-        forget = "environment" in request.forget
-        self.environment = class_environment(self.assignment, self.out, request.environment, forget)
-        folder = self.settings.options.get("data")
-        self.data = open_data(self.assignment, Path(folder) if folder else None, self.settings.seed)
-        if request.accept_data:
-            self.settings.accepted_data = self.data.digest
-        self.rubric = load_rubric(self.assignment.rubric_file, self.data.real)
-        self.tasks = _chosen(self.rubric.tasks, request.tasks)
-        self.earlier = recall(self.out, ClassList)
+def _start_pool(
+    request: Request,
+    resources: ExitStack,
+    assignment: Assignment,
+    environment: Environment,
+    data: DataSet,
+    settings: Settings,
+) -> LocalPool | ClusterPool:
+    terms = assignment, data, settings.seed
+    if request.scheduler is not None:
+        from ..pool.cluster import ClusterPool
 
-    @cached_property
-    def pool(self) -> LocalPool | ClusterPool:
-        request, terms = self.request, (self.assignment, self.data, self.settings.seed)
-        if request.scheduler is not None:
-            from ..pool.cluster import ClusterPool
-
-            return self.resources.enter_context(
-                ClusterPool(request.scheduler, *terms, request.isolation, self.environment)
-            )
-        sheets = [Path(path) for name, path in self.settings.options.items() if name in SHEETS]
-        secrets = [request.submissions.resolve(), self.out.resolve(), *sheets]
-        return self.resources.enter_context(
-            LocalPool(*terms, request.jobs, request.isolation, secrets, self.environment)
-        )
-
-    def finish(self, track: Track) -> Summary:
-        if self.earlier is None:
-            _ = self.pool  # it will be needed, and warms up while the rest is imported and read
-        from ..gradebook.totals import Bookkeeper
-        from .changes import note_changes
-        from .inputs import machine_digest
-        from .publish import Publisher
-
-        register = self._register()
-        machine = machine_digest(self.environment, self.rubric, self.data)
-        stale = self._stale(register, machine)
-        keeper, publisher = Bookkeeper(self.out, register), Publisher(self.out)
-        if stale:
-            if isinstance(self.pool, LocalPool):
-                self.pool.prepare_for(len(stale))
-            tasks = tuple(task.id for task in self.tasks) if register.partial else ()
-            jobs = (
-                Job(
-                    student=student,
-                    files=code_of(self.out, student),
-                    tasks=tasks,
-                    cpu_share=self.request.cpu_shares.get(student, 1),
-                )
-                for student in stale
-            )
-            cover = keeper.cover()
-            with contextlib.closing(self.pool.mark(jobs)) as results:  # type: ignore[type-var]
-                for result in track(results, len(stale)):
-                    seat = stale[result.student]
-                    assert seat.inputs
-                    marked = Marked(inputs=seat.inputs, machine=machine, result=result)
-                    write_record(marked_path(self.out, register, seat.student), marked)
-                    publisher.student(cover, keeper.grade(seat, result))
-            keeper = Bookkeeper(self.out, register)  # markers may have been at work meanwhile
-        book = publisher.whole_class(keeper)
-        return Summary(book, len(stale), note_changes(self.out, register.scope, book.grades), self.notes)
-
-    def _register(self) -> ClassList:
-        """Take in the class. Whatever could be refused is read before the folder is changed."""
-        from ..gradebook.manual import offer_sheet
-        from ..gradebook.totals import Bookkeeper
-        from ..intake import open_download
-        from .class_list import ClassListBuilder
-        from .inputs import shared_inputs
-
-        rubric, earlier = self.rubric, self.earlier
-        shared = shared_inputs(self.assignment, self.environment, rubric, self.data, self.request.isolation)
-        with open_download(self.request.submissions, rubric) as download:
-            seating = ClassListBuilder(download, rubric, self.data, self.settings, shared)
-            known = {*earlier.former, *(seat.student for seat in earlier.seats)} if earlier else set()
-            register = ClassList(
-                assignment=self.assignment.name,
-                title=rubric.title,
-                data=self.data.name,
-                source=download.source,
-                tasks=self.tasks,
-                partial=bool(self.request.tasks),
-                manual=rubric.manual,
-                late=rubric.late,
-                wants_report=bool(rubric.report),
-                strays=download.strays,
-                seats=seating.seats,
-                former=sorted(known - seating.stems.keys()),
-            )
-            if unknown := set(self.request.again) - {"all", *seating.stems}:
-                raise UserError(f"--again: the class has no student {min(unknown)!r}")
-            Bookkeeper(self.out, register)
-            remember(self.out, self.settings)
-            self.notes += record_environment(self.assignment, self.environment, self.out)
-            seating.file(self.out, earlier)
-        remember(self.out, register)
-        if not register.partial:
-            offer_sheet(self.out, register)
-            self.notes += seating.deadline.notes
-        return register
-
-    def _stale(self, register: ClassList, machine: str) -> dict[str, StudentRecord]:
-        def stands(seat: StudentRecord) -> bool:
-            if seat.student in self.request.again or "all" in self.request.again:
-                return False
-            marked = read_stored(marked_path(self.out, register, seat.student), Marked)
-            if marked is None or marked.inputs != seat.inputs or marked.result.status == "error":
-                return False
-            return marked.result.status != "review" or marked.machine == machine
-
-        return {seat.student: seat for seat in register.seats if seat.inputs and not stands(seat)}
+        return resources.enter_context(ClusterPool(request.scheduler, *terms, request.isolation, environment))
+    sheets = [Path(path) for name, path in settings.options.items() if name in SHEETS]
+    secrets = [request.submissions.resolve(), request.out.resolve(), *sheets]
+    return resources.enter_context(LocalPool(*terms, request.jobs, request.isolation, secrets, environment))
 
 
-def _chosen(tasks: list[Task], wanted: list[str]) -> list[Task]:
-    ids = [task.id for task in tasks]
-    if unknown := set(wanted) - set(ids):
-        raise UserError(f"there is no task {min(unknown)!r}; the tasks are {', '.join(ids)}")
-    return [task for task in tasks if task.id in (wanted or ids)]
+def _job(request: Request, submission: SubmissionRecord, only: list[str]) -> Job:
+    """The gradebook keeps the details of hidden checks, and gives them only to those who ask as staff."""
+    return Job(
+        student=submission.submitter,
+        files=code_of(request.out, submission.stored_as),
+        tasks=tuple(only),
+        reveal=True,
+        cpu_share=request.cpu_shares.get(submission.submitter, 1),
+    )

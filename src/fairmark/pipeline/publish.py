@@ -1,84 +1,118 @@
 """Bring the files that people read into line with the gradebook, writing only those that would differ."""
 
-import contextlib
-from collections.abc import Iterator
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
-from ..gradebook.store import (
-    MARKS,
-    PRIVATE,
-    REPORT,
-    Versioned,
-    digest,
-    locked,
-    read_stored,
-    write_atomically,
-    write_record,
-)
-from ..gradebook.totals import Bookkeeper, Grade, Gradebook, open_class_list
-
-
-class Written(Versioned, kw_only=True):
-    """Digests of what each student's files, and the class's, were made from."""
-
-    students: dict[str, str] = {}
-    whole: str = ""
-
-
-def files_of(out: Path, stem: str) -> list[Path]:
-    return [out / "results" / f"{stem}.json", out / "feedback" / f"{stem}.html"]
+from ..files import write_atomically
+from ..gradebook.book import GradeReader, load_gradebook, manual_sheet
+from ..gradebook.database import Database
+from ..gradebook.merging import SheetsRead
+from ..gradebook.records import LastShown, Published, StudentRecord
+from ..gradebook.store import MANUAL, MARKS, REPORT, digest, report_file
+from ..gradebook.totals import Grade, Gradebook
 
 
 class Publisher:
-    def __init__(self, out: Path) -> None:
-        self.out = out
-        self.path = out / PRIVATE / "written.json"
-        self.written = read_stored(self.path, Written) or Written()
+    """Use it with the folder held by `store.locked`."""
 
-    def student(self, book: Gradebook, grade: Grade) -> str:
-        """Write one student's result and feedback. Gives the digest of what they show."""
-        shown = digest([_facts(replace(book, grades=[], strays=[])), _facts(grade)])
-        files = files_of(self.out, grade.stem)
-        if self.written.students.get(grade.stem) != shown or not all(map(Path.is_file, files)):
+    def __init__(self, database: Database) -> None:
+        self.database, self.out = database, database.out
+        self.state = database.get(Published) or Published()
+        if not self.state.is_complete:  # the last run was killed, so any page may have been written
+            self.state.whole = ""
+            for shown in self.state.students.values():
+                shown.digest = ""
+
+    def students(self, records: list[StudentRecord]) -> None:
+        """Write these students' results and feedback."""
+        reader = GradeReader(self.database)
+        for grade in filter(None, map(reader.grade, records)):
+            self._student(reader.heading(), grade)
+
+    def whole_class(self) -> Gradebook:
+        last_decision = self.database.last_decision()
+        book = load_gradebook(self.database)
+        shown = [self._student(book, grade) for grade in book.grades]
+        self._clear_away(book)
+        whole, marks = digest([book.strays, book.refused_rows, shown]), self.out / MARKS
+        is_intact = marks.is_file() and (self.out / REPORT).is_file()
+        # marks.csv is the file that gets opened in a spreadsheet and saved over.
+        if not is_intact or self.state.whole != digest([whole, marks.read_bytes()]):
+            from ..reports.write import write_report
+
+            self._begin_writing()
+            write_atomically(marks, _marks_sheet(book))
+            write_report(self.out, book)
+            self.state.whole = digest([whole, marks.read_bytes()])
+        if not book.partial:
+            self._offer_manual_sheet(book)
+        self.state.is_complete, self.state.last_decision = True, last_decision
+        self.database.put(self.state)
+        return book
+
+    def _begin_writing(self) -> None:
+        if self.state.is_complete:
+            self.state.is_complete = False
+            self.database.put(self.state)
+
+    def _files(self, stem: str) -> list[Path]:
+        return [self.out / "results" / f"{stem}.json", self.out / "feedback" / f"{stem}.html"]
+
+    def _student(self, book: Gradebook, grade: Grade) -> str:
+        """Gives the digest of what the student's files show."""
+        assert grade.record
+        shown = digest([_facts(replace(book, grades=[], strays=[], refused_rows=[])), _facts(grade)])
+        last, files = self.state.students.get(grade.student), self._files(grade.stem)
+        if last is None or last.digest != shown or not all(map(Path.is_file, files)):
             from ..reports.write import write_feedback
 
-            self.path.unlink(missing_ok=True)  # a run that is killed from here on must not be believed
+            self._begin_writing()
             result = grade.result
             grade = replace(grade, load_result=lambda: result)
             write_atomically(files[0], _result_file(book, grade))
             write_feedback(self.out, book, grade)
-            self.written.students[grade.stem] = shown
+        assert grade.record
+        self._copy_report(grade.record)
+        self.state.students[grade.student] = LastShown(grade.stem, grade.record.attempt, grade.reviews, shown)
         return shown
 
-    def whole_class(self, keeper: Bookkeeper) -> Gradebook:
-        book = keeper.gradebook()
-        keeper.note_overrides(book)
-        whole = digest([book.strays, [self.student(book, grade) for grade in book.grades]])
-        marks = self.out / MARKS
-        is_intact = marks.is_file() and (self.out / REPORT).is_file()
-        # marks.csv is the file that gets opened in a spreadsheet and saved over.
-        if not is_intact or self.written.whole != digest([whole, marks.read_bytes()]):
-            from ..reports.write import write_report
+    def _copy_report(self, record: StudentRecord) -> None:
+        """A copy is left alone while the report is the same. One that a marker has changed is never lost."""
+        if not (record.submission and record.report_path):
+            return
+        path, wanted = self.out / record.report_path, record.submission.report
+        original = report_file(self.out, wanted)
+        if (self.state.reports.get(record.report_path) == wanted and path.exists()) or not original.exists():
+            return
+        if path.exists() and not report_file(self.out, found := digest(path.read_bytes())).exists():
+            (path.parent / "earlier").mkdir(exist_ok=True)
+            path.rename(path.parent / "earlier" / f"{path.stem}-{found[:8]}{path.suffix}")
+        write_atomically(path, original.read_bytes())
+        self.state.reports[record.report_path] = wanted
 
-            self.path.unlink(missing_ok=True)
-            write_atomically(marks, _marks_sheet(book))
-            write_report(self.out, book)
-            self.written.whole = digest([whole, marks.read_bytes()])
-        if not self.path.exists():
-            write_record(self.path, self.written)
-        return book
+    def _clear_away(self, book: Gradebook) -> None:
+        """Pages of students who have been removed, or whose id has changed, must not be handed out."""
+        students, stems = {grade.student for grade in book.grades}, {grade.stem for grade in book.grades}
+        self.state.students = {s: shown for s, shown in self.state.students.items() if s in students}
+        for stem in set(self.state.stems) - stems:
+            for path in self._files(stem):
+                path.unlink(missing_ok=True)
+        self.state.stems = sorted(stems)
 
-
-@contextlib.contextmanager
-def published(out: Path) -> Iterator[Gradebook]:
-    """The gradebook, with the folder held and its files up to date with the manual sheet."""
-    open_class_list(out)  # so that a wrong folder is refused before a lock is left in it
-    with locked(out):
-        yield Publisher(out).whole_class(Bookkeeper(out, open_class_list(out)))
+    def _offer_manual_sheet(self, book: Gradebook) -> None:
+        """Keep manual.csv up to date, until a person saves it."""
+        path, content = self.out / MANUAL, manual_sheet(self.database, book)
+        with self.database.transaction():
+            read = self.database.get(SheetsRead) or SheetsRead()
+            found = digest(path.read_bytes()) if path.exists() else None
+            if found == digest(content) or (found and found not in read.written):
+                return
+            read.written = [*filter(None, [found]), digest(content)]
+            self.database.put(read)
+        write_atomically(path, content)
 
 
 def _facts(record: Grade | Gradebook) -> list[Any]:
@@ -86,9 +120,12 @@ def _facts(record: Grade | Gradebook) -> list[Any]:
 
 
 def _result_file(book: Gradebook, grade: Grade) -> bytes:
-    final = "status total max reviews name attempt repairs automatic late_days penalty lacks_manual comment"
+    final = (
+        "status total max reviews name group attempt repairs automatic late_days penalty lacks_manual comment"
+    )
     record = msgspec.structs.asdict(grade.result) | {name: getattr(grade, name) for name in final.split()}
     record["manual"] = [mark._asdict() for mark in grade.manual]
+    record["adjustments"] = [each._asdict() for each in grade.adjustments]
     record["override"] = grade.override._asdict() if grade.override else None
     record["partial"] = book.partial
     return msgspec.json.format(msgspec.json.encode(record), indent=1) + b"\n"
@@ -99,17 +136,18 @@ def _marks_sheet(book: Gradebook) -> bytes:
     from ..reports.pages import number
     from ..sheets import write_csv
 
-    header = ["student", "status", "total", "max", *(task.id for task in book.tasks)]
-    header += [item.id for item in book.manual_items if book.manual_in_play]
+    items = [item.id for item in book.manual_items if book.manual_in_play]
     any_late = any(grade.late_days for grade in book.grades)
     any_override = any(grade.override for grade in book.grades)
-    header += ["late_days", "late_penalty"] * any_late + ["override"] * any_override
+    any_group = any(grade.group for grade in book.grades)
+    header = ["student", "status", "total", "max", *(task.id for task in book.tasks), *items]
+    header += ["late_days", "late_penalty"] * any_late + ["override"] * any_override + ["group"] * any_group
 
     def row(grade: Grade) -> list[str]:
         marks = [grade.total, grade.max, *(grade.task_marks.get(task.id) for task in book.tasks)]
-        marks += [mark.marks for mark in grade.manual]
+        marks += [mark.marks for mark in grade.manual if items]
         marks += [grade.late_days, grade.penalty] * any_late
         marks += [grade.override.marks if grade.override else None] * any_override
-        return [grade.student, grade.status, *map(number, marks)]
+        return [grade.student, grade.status, *map(number, marks), *[grade.group] * any_group]
 
     return write_csv([header, *map(row, book.grades)])

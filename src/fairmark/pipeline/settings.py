@@ -6,11 +6,11 @@ from pathlib import Path
 
 from ..course.layout import Assignment, Course
 from ..course.seed import course_seed
-from ..gradebook.records import Settings, recall
-from ..gradebook.store import MARKS, PRIVATE, REPORT
+from ..gradebook.store import MARKS, PRIVATE, REPORT, SETTINGS, Settings, recall
 from ..runtime.errors import UserError
+from ..runtime.rubric import Task
 
-SHEETS = ("roster", "extensions", "times")
+SHEETS = ("roster", "groups", "ids", "extensions", "times")
 KEPT = ("due", *SHEETS, "course", "data")
 
 
@@ -40,15 +40,23 @@ def check_folders(request: Request) -> None:
         raise UserError(f"--out {out} lies in the submissions; choose a folder outside them")
     if out.exists() and not out.is_dir():
         raise UserError(f"--out {out} is a file; choose a folder")
-    if not any((out / PRIVATE / name).exists() for name in ("lock", "settings.json")):
+    if not any((out / PRIVATE / name).exists() for name in ("lock", SETTINGS)):
         for name in (MARKS, REPORT, PRIVATE, "results", "feedback", "pdf"):
             if (out / name).exists() and (name != PRIVATE or any((out / name).iterdir())):
                 raise UserError(f"{out} has a {name} but no record of marking; choose a new folder for --out")
 
 
+def chosen_tasks(tasks: list[Task], wanted: list[str]) -> list[str]:
+    """The ids that `--task` gave, in the rubric's order."""
+    ids = [task.id for task in tasks]
+    if unknown := set(wanted) - set(ids):
+        raise UserError(f"there is no task {min(unknown)!r}; the tasks are {', '.join(ids)}")
+    return [each for each in ids if each in wanted]
+
+
 def settle(request: Request) -> tuple[Assignment, Settings, list[str]]:
     """The settings for this run, and a note of what it takes over from earlier ones."""
-    out, earlier = request.out, recall(request.out, Settings)
+    out, earlier = request.out, recall(request.out)
     if unknown := set(request.forget) - {*KEPT, "environment"}:
         raise UserError(f"--forget takes {', '.join(KEPT)} or environment, and not {min(unknown)!r}")
     if earlier and earlier.assignment != request.assignment:

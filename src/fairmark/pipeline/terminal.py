@@ -77,8 +77,11 @@ def _lines(summary: Summary, out: Path, every_mark: bool) -> Iterator[str]:
         listed = [grade for grade in book.grades if grade.status == status]
         yield from _section(title, [f"{g.student}: {' '.join(g.reviews)[:300]}" for g in listed], LISTED)
     yield from _section("In the download, but nobody's", book.strays, LISTED)
+    yield from _section("Rows of markers' sheets to mend", book.refused_rows)
     yield ""
     yield from summary.notes
+    if book.manual_in_play and (lacking := sum(grade.lacks_manual for grade in book.grades)):
+        yield f"Manual marks are still to come for {lacking} of {handed_in} submissions."
     if book.manual_items and not book.manual_in_play and not book.partial:
         yield f"The totals lack their manual marks: enter those in {out / MANUAL}, and run this again."
     yield f"Marks:  {out / MARKS}"

@@ -9,28 +9,34 @@ from .. import intake
 from ..authoring.variants import load_variants
 from ..course.layout import Assignment
 from ..course.sources import flat_sources
+from ..gradebook.book import load_gradebook, open_database
 from ..gradebook.store import MARKS, PRIVATE, code_of
-from ..gradebook.totals import Gradebook, load_gradebook
+from ..gradebook.totals import Gradebook
 from ..runtime.code import read_code
 from .compare import Candidate, Files, Unreadable
 
 
 def class_entries(out: Path, book: Gradebook) -> list[Candidate]:
-    return [
-        Candidate(grade.student, grade.name, "student", partial(code_of, out, grade.student))
-        for grade in book.grades
-        if grade.status != "missing"
-    ]
+    """A group's work is one entry, under the group's name."""
+    entries: dict[str, Candidate] = {}
+    for grade in book.grades:
+        if grade.record and (submission := grade.record.submission):
+            who = (grade.group, "") if grade.group else (grade.student, grade.name)
+            read = partial(code_of, out, submission.stored_as)
+            entries.setdefault(submission.submitter, Candidate(*who, "student", read))
+    return list(entries.values())
 
 
 def past_entries(path: Path, assignment: Assignment, stack: ExitStack) -> Iterator[Candidate]:
     """`path` is an output folder of `mark`, or anything that `mark` takes. It is open while `stack` is."""
     label = path.resolve().name
     if (path / PRIVATE).is_dir() and (path / MARKS).is_file():
-        for entry in class_entries(path, load_gradebook(path)):
+        with open_database(path, migrate_in_memory=True) as database:
+            book = load_gradebook(database)
+        for entry in class_entries(path, book):
             yield Candidate(f"{label}/{entry.id}", entry.name, "past", entry.read)
     else:
-        for each in stack.enter_context(intake.open_download(path, assignment.rubric)).entries:
+        for each in stack.enter_context(intake.open_download(path, assignment.rubric)).entries():
             yield Candidate(f"{label}/{each.student}", each.name, "past", partial(_handed_in, each))
 
 

@@ -1,0 +1,314 @@
+"""Merging markers' sheets into the log of decisions.
+
+A sheet only ever adds: an empty cell erases nothing. A value that differs from the one that stands
+replaces it if its author had seen that one. Otherwise it is a dispute, and a person is shown both.
+"""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+
+from ..runtime.result import Result, rounded
+from ..sheets import Ids
+from .database import Database
+from .decisions import (
+    AnyAction,
+    ClearReview,
+    Decision,
+    Decisions,
+    Dispute,
+    RefuseRow,
+    SetComment,
+    SetMark,
+    SetOverride,
+    Withdraw,
+    current_user,
+)
+from .manual import NONE, SheetRow, known_columns, read_rows
+from .records import Id, LastShown, Published, Scheme, StudentRecord
+from .store import MANUAL, digest
+from .totals import maximum
+
+SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods", ".numbers")
+REVIEWED = "reviewed"
+
+
+class SheetState(msgspec.Struct):
+    """A sheet as it was last read. What differs from this is what its marker has done since."""
+
+    digest: str = ""  # empty if it has to be read again, because a row was refused
+    cells: dict[str, dict[str, list[str]]] = {}  # by student, then by topic
+
+
+class SheetsRead(msgspec.Struct):
+    sheets: dict[str, SheetState] = {}  # by file name
+    written: list[str] = []  # digests of manual.csv as we wrote it; two, in case a kill came in between
+    faults: list[str] = []
+
+
+@dataclass
+class MergeReport:
+    taken: int = 0  # new decisions
+    notes: list[str] = field(default_factory=list)
+
+
+def sheets_in(out: Path) -> list[Path]:
+    """manual.csv, and copies of it such as manual.xlsx or manual-ann.csv, the oldest first."""
+    found = [p for p in out.glob("manual*", case_sensitive=False) if p.suffix.lower() in SUFFIXES]
+    return sorted(filter(Path.is_file, found), key=lambda path: (path.stat().st_mtime, path.name))
+
+
+def merge_sheets(database: Database, *, strict: bool = True) -> MergeReport:
+    """Take what is new in the output folder's sheets, in one transaction."""
+    report = MergeReport()
+    with database.transaction():
+        before = database.get(SheetsRead) or SheetsRead()
+        now, refusals = SheetsRead(written=before.written), dict[tuple[Id, str], RefuseRow]()
+        for path in sheets_in(database.out):
+            content, state = digest(path.read_bytes()), before.sheets.get(path.name, SheetState())
+            if path.name == MANUAL and content in before.written:
+                continue
+            if content != state.digest:
+                merge = _Merge(database, path, state, report)
+                cells = merge.run(strict)
+                state = SheetState("" if merge.faults else content, cells)
+                for record, fault in merge.faults:
+                    now.faults.append(f"{path.name}, {fault}")
+                    refusals |= {(record.own, path.name): RefuseRow(path.name, fault)} if record else {}
+            now.sheets[path.name] = state
+        for made in database.standing(RefuseRow):
+            assert isinstance(made.action, RefuseRow)
+            if (key := (made.subject, made.action.sheet)) not in refusals:
+                database.decide(Decision(subject=made.subject, action=Withdraw(made.action.topic)))
+            elif refusals[key] == made.action:
+                del refusals[key]
+        database.decide(*(Decision(subject=who, action=action) for (who, _), action in refusals.items()))
+        if now != before:
+            database.put(now)
+    return report
+
+
+class _Cell(NamedTuple):
+    record: StudentRecord
+    row: SheetRow
+    action: AnyAction
+    out_of: float | None  # by its heading
+
+    @property
+    def subject(self) -> Id:
+        """An override of the total is one student's. All else is about the work, and so a whole group's."""
+        return self.record.own if self.action.topic == "override" else self.record.shared
+
+
+def _value(action: AnyAction) -> str:
+    """An override's reason is left out, since one cell holds the reasons for all of a row's overrides."""
+    return repr(action.marks) if isinstance(action, SetMark | SetOverride) else str(action)
+
+
+class _Merge:
+    """One sheet."""
+
+    def __init__(self, database: Database, path: Path, state: SheetState, report: MergeReport) -> None:
+        scheme = database.get(Scheme)
+        assert scheme
+        self.database, self.scheme, self.path, self.report = database, scheme, path, report
+        self.before = state.cells
+        self.shown = (database.get(Published) or Published()).students
+        self.faults: list[tuple[StudentRecord | None, str]] = []
+        records = database.students()
+        self.records = {record.student: record for record in records}
+        self.by_submitter = {each.submission.submitter: each for each in records if each.submission}
+        self.ids = Ids({*self.records, *self.by_submitter})
+        newest = database.sql("SELECT result FROM results WHERE scope = 'all' ORDER BY rowid DESC LIMIT 1")
+        checks = msgspec.json.decode(newest[0][0], type=Result).checks if newest else []
+        self.targets = {c.id: c.max_marks for c in checks} | {task.id: task.marks for task in scheme.tasks}
+        self.items = {item.id: item.marks for item in scheme.manual}
+        self.is_same_copy = True  # it is the sheet that was last read, worked on further
+
+    def run(self, strict: bool) -> dict[str, dict[str, list[str]]]:
+        """Gives the cells to compare the next reading with."""
+        rows = list(read_rows(self.path, self._columns(), strict=strict))
+        has_marks = any(isinstance(action, SetMark) for row in rows for action, _ in row.entries)
+        topics = (SetMark(item, 0).topic for item in self.items)
+        manual = self.scheme.manual if has_marks or self.database.any_stands(SetMark, topics) else []
+        self.targets[""] = rounded(maximum([*self.scheme.tasks, *manual]))
+        accepted = [(record, row) for row in rows if (record := self._accept(row))]
+        cells: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+        by_topic: dict[tuple[Id, str], list[_Cell]] = defaultdict(list)
+        for record, row in accepted:
+            for action, out_of in row.entries:
+                cell = _Cell(record, row, action, out_of)
+                cells[row.key][action.topic].append(_value(action))
+                by_topic[cell.subject, action.topic].append(cell)
+            if row.reviewed:
+                cells[row.key][REVIEWED].append(f"{row.attempt} {row.reviewed}")
+        for row in rows:  # a row that is refused for now has not been emptied
+            if row.fault and row.key not in cells and row.key in self.before:
+                cells[row.key] = self.before[row.key]
+        self._note_emptied(cells)
+        # An override is entered after the marks beside it, so that it is not taken to hide them.
+        for _, same in sorted(by_topic.items(), key=lambda each: each[0][1] == "override"):
+            self._merge(same)
+        for record, row in accepted:
+            if self._is_reviewed(row):
+                for reason in self._shown(record).reviews:
+                    self._decide(_Cell(record, row, ClearReview(reason, row.reviewed), None))
+        return {student: dict(topics) for student, topics in cells.items()}
+
+    def _columns(self) -> dict:
+        """A column for an item or a check that has left the rubric is passed over; its marks are kept."""
+        columns = known_columns(list(self.items), list(self.targets))
+        earlier = [each.action for kind in (SetMark, SetComment) for each in self.database.standing(kind)]
+        items = {each.item for each in earlier if isinstance(each, SetMark | SetComment)} - {""}
+        overrides = (each.action for each in self.database.standing(SetOverride))
+        targets = {each.target for each in overrides if isinstance(each, SetOverride)}
+        return dict.fromkeys(known_columns(list(items), list(targets))) | columns
+
+    def _accept(self, row: SheetRow) -> StudentRecord | None:
+        """Whose row it is, or None if it has a fault."""
+        record = None
+        try:
+            record = self._find(row)
+            if row.fault:
+                raise ValueError(row.fault)
+            for action, out_of in row.entries:
+                most, is_new = self._most(action), not self._was_there(row, action)
+                if isinstance(action, SetMark | SetOverride) and most is not None and is_new:
+                    most = most if out_of is None or self._is_standing(record, action) else min(most, out_of)
+                    if not 0 <= action.marks <= most and not self._is_standing(record, action):
+                        raise ValueError(f"the {action.topic}, {action.marks:g}, is not from 0 to {most:g}")
+        except ValueError as fault:
+            row.fault = str(fault)
+            self.faults.append((record, f"row {row.number} was not taken: {fault}"))
+            return None
+        return record
+
+    def _is_standing(self, record: StudentRecord, action: AnyAction) -> bool:
+        last = self.database.decisions(record.subjects).latest.get(action.topic)
+        return last is not None and _value(last.action) == _value(action)
+
+    def _find(self, row: SheetRow) -> StudentRecord:
+        """A group's id stays good after its members have become known, though a student may share it."""
+        if not (student := self.ids.find(row.student)):
+            raise ValueError(f"the class has no student {row.student!r}")
+        record, member = self.records.get(student), self.by_submitter.get(student)
+        if member and member.student != student:
+            attempts = (each.attempt for each in self.database.attempts(student))
+            if not record or (row.attempt and any(each.startswith(row.attempt) for each in attempts)):
+                return msgspec.structs.replace(member, own=member.shared)
+        assert record
+        return record
+
+    def _most(self, action: AnyAction) -> float | None:
+        if isinstance(action, SetMark):
+            return self.items[action.item]
+        return self.targets[action.target] if isinstance(action, SetOverride) else None
+
+    def _earlier(self, row: SheetRow, topic: str) -> list[str]:
+        return self.before.get(row.key, {}).get(topic, [])
+
+    def _was_there(self, row: SheetRow, action: AnyAction) -> bool:
+        return _value(action) in self._earlier(row, action.topic)
+
+    def _is_reviewed(self, row: SheetRow) -> bool:
+        """A note under `reviewed` acts once, so that it does not clear what comes up later."""
+        return bool(row.reviewed) and f"{row.attempt} {row.reviewed}" not in self._earlier(row, REVIEWED)
+
+    def _shown(self, record: StudentRecord) -> LastShown:
+        return self.shown.get(record.student) or LastShown(record.stem, record.attempt)
+
+    def _note_emptied(self, cells: dict[str, dict[str, list[str]]]) -> None:
+        emptied = [
+            f"the {topic} of {student}"
+            for student, topics in self.before.items()
+            for topic, values in topics.items()
+            if topic != REVIEWED and values != [NONE] and topic not in cells.get(student, {})
+        ]
+        if emptied:
+            self.is_same_copy = False
+            more = f" and {len(emptied) - 1:,} more" if emptied[1:] else ""
+            self.report.notes.append(
+                f"{self.path.name} no longer has {emptied[0]}{more}. Nothing is erased; "
+                f"to take an entry back, write `{NONE}` in its cell."
+            )
+
+    def _merge(self, cells: list[_Cell]) -> None:
+        """The cells of this sheet on one topic of one subject. A joined sheet or a group has several."""
+        topic, subjects = cells[0].action.topic, cells[0].record.subjects
+        decisions = self.database.decisions(subjects)
+        typed = [cell for cell in cells if not self._is_as_written(cell, decisions)]
+        values = {_value(cell.action) for cell in typed}
+        for cell in cells:
+            last, value = decisions.latest.get(topic), _value(cell.action)
+            disputes = [each for each, _ in decisions.open_disputes() if each.of == topic]
+            is_new = cell in typed and not self._was_there(cell.row, cell.action)
+            if last is None:
+                if not isinstance(cell.action, Withdraw):
+                    self._decide(cell, is_first=True)
+            elif disputes and (self._is_reviewed(cell.row) or self._ends_dispute(cell, values)):
+                self._decide(cell)
+            elif value == _value(last.action):
+                is_outdated = (last.attempt, last.out_of) != (cell.record.attempt, self._most(cell.action))
+                if is_outdated and self._is_reviewed(cell.row) or self._has_new_reason(cell, decisions):
+                    self._decide(cell)
+            elif is_new:
+                self._contest(cell, decisions, is_beside=_value(last.action) in values)
+            decisions = self.database.decisions(subjects)
+
+    def _is_as_written(self, cell: _Cell, decisions: Decisions) -> bool:
+        """Whether the cell just holds what we wrote in it, and has not been changed and changed back."""
+        then = [each for each in decisions.on(cell.action.topic) if each.number <= (cell.row.seen or 0)]
+        earlier = self._earlier(cell.row, cell.action.topic)
+        is_changed_back = self.is_same_copy and earlier and not self._was_there(cell.row, cell.action)
+        return bool(then) and _value(then[-1].action) == _value(cell.action) and not is_changed_back
+
+    def _has_new_reason(self, cell: _Cell, decisions: Decisions) -> bool:
+        """Giving an override another reason gives it again."""
+        given = {each.action.reason for each in decisions.log if isinstance(each.action, SetOverride)}
+        action = cell.action
+        return isinstance(action, SetOverride) and not (
+            action.reason in given
+            or set(action.reason.split("; ")) <= {p for r in given for p in r.split("; ")}
+        )
+
+    def _ends_dispute(self, cell: _Cell, values: set[str]) -> bool:
+        """Whether this sheet has been edited to leave one value, where it had another or two."""
+        earlier = set(self._earlier(cell.row, cell.action.topic))
+        return self.is_same_copy and values == {_value(cell.action)} and bool(earlier - values)
+
+    def _contest(self, cell: _Cell, decisions: Decisions, is_beside: bool) -> None:
+        """A new value meets another. `is_beside` says that someone typed that one in this sheet too."""
+        row, topic = cell.row, cell.action.topic
+        *older, last = decisions.on(topic)
+        was_replaced = _value(cell.action) in {_value(each.action) for each in older}
+        is_edit = self.is_same_copy and self._was_there(row, last.action)
+        is_own = row.marker == last.author if row.marker else is_edit
+        if not is_beside and ((row.seen or 0) >= last.number or (is_own and not was_replaced)):
+            self._decide(cell)
+        elif was_replaced and not is_edit and not is_beside:
+            self.report.notes.append(
+                f"{self.path.name}, row {row.number}: the {topic} was {cell.action} earlier, "
+                f"and stays {last.action}."
+            )
+        else:
+            self._decide(cell._replace(action=Dispute(topic, str(cell.action))), cell.subject)
+
+    def _decide(self, cell: _Cell, subject: Id | None = None, *, is_first: bool = False) -> None:
+        """It is about the attempt that the pages showed, which a download in this run may have replaced."""
+        record, row = cell.record, cell.row
+        attempt, is_reviewed = self._shown(record).attempt, self._is_reviewed(row)
+        if is_first and row.attempt and not attempt.startswith(row.attempt) and not is_reviewed:
+            attempt = row.attempt  # the sheet is older than that attempt, so its marker may be too
+        decision = Decision(
+            subject=subject or cell.subject,
+            action=cell.action,
+            attempt=attempt,
+            out_of=self._most(cell.action) if is_reviewed or cell.out_of is None else cell.out_of,
+            author=row.marker or current_user(),
+            source=f"{self.path.name}, row {row.number}",
+        )
+        self.database.decide(decision)
+        self.report.taken += 1
