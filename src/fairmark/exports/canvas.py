@@ -6,7 +6,7 @@ from pathlib import Path
 from ..gradebook.totals import Gradebook
 from ..runtime.errors import UserError
 from ..sheets import Row, Sheet, parse_number, read_sheet
-from .filling import Choices, Target, best_match, columns, fill, match_by
+from .filling import Choices, GradeColumn, best_match, columns, fill, match_by
 from .upload import Upload, require_source
 
 ID_COLUMNS = ["ID", "SIS User ID", "SIS Login ID"]
@@ -25,7 +25,7 @@ def fill_gradebook(book: Gradebook, path: Path, choices: Choices) -> Upload:
     most = next((float(row.parse(column, parse_number)) for row in points if row[column]), None)
     wanted = [choices.id_column] if choices.id_column else ["ID"] if book.source == "canvas" else ID_COLUMNS
     matches = best_match(sheet, {at: match_by(book, rows, at) for at in columns(sheet, *wanted)})
-    target = Target(
+    target = GradeColumn(
         sheet,
         rows,
         column,

@@ -24,7 +24,7 @@ class Choices:
 
 
 @dataclass
-class Target:
+class GradeColumn:
     """Where marks go."""
 
     sheet: Sheet
@@ -40,7 +40,7 @@ class Target:
         return " ".join(row[at] for at in self.names).strip() or f"row {row.number}"
 
 
-def fill(book: Gradebook, target: Target, choices: Choices) -> Upload:
+def fill(book: Gradebook, target: GradeColumn, choices: Choices) -> Upload:
     _require_final(book, choices)
     upload, heading = Upload(), target.sheet.header[target.column].strip()
     upload.notes.append(f"The marks are in the column {heading!r}.")
@@ -81,7 +81,7 @@ def _require_final(book: Gradebook, choices: Choices) -> None:
         )
 
 
-def _obstacle(book: Gradebook, grade: Grade, rows: list[Row], target: Target) -> str:
+def _obstacle(book: Gradebook, grade: Grade, rows: list[Row], target: GradeColumn) -> str:
     if not rows:
         return "the sheet has no row for this student"
     if book.manual_in_play and grade.lacks_manual:
@@ -112,7 +112,7 @@ def _is_same(cell: str, mark: float) -> bool:
         return False
 
 
-def _uploadable(target: Target) -> bytes:
+def _uploadable(target: GradeColumn) -> bytes:
     """An LMS wants its header first and its rows whole, whatever a spreadsheet has done to them."""
     sheet, width = target.sheet, len(target.sheet.header)
     for row in sheet.rows:

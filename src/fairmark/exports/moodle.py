@@ -11,7 +11,7 @@ from ..gradebook.totals import Grade, Gradebook
 from ..reports.feedback import feedback_for
 from ..runtime.errors import UserError
 from ..sheets import Row, Sheet, parse_number, read_sheet
-from .filling import Choices, Matches, Target, best_match, columns, fill, match_by
+from .filling import Choices, GradeColumn, Matches, best_match, columns, fill, match_by
 from .upload import Upload, require_source
 
 ID_COLUMNS = ["ID number", "Username", "Email address"]
@@ -43,7 +43,7 @@ def fill_worksheet(book: Gradebook, path: Path, choices: Choices) -> Upload:
     if book.source == "moodle" and not choices.id_column:
         matches = _with_groups(book, sheet, matches, name, range(identifier + 2, column))
     locked = {row for row in sheet.rows if row["Grade can be changed"].casefold() == "no"}
-    target = Target(sheet, sheet.rows, column, name, matches, most, is_locked=locked.__contains__)
+    target = GradeColumn(sheet, sheet.rows, column, name, matches, most, is_locked=locked.__contains__)
     return fill(book, target, choices)
 
 

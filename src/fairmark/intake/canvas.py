@@ -16,7 +16,7 @@ _ANONYMOUS = re.compile(rf"(?P<late>LATE_)?anon_(?P<id>[A-Za-z0-9]+)_{_ENTRY}")
 _AFTER_NAME = re.compile(rf"_(?P<late>LATE_)?(?P<id>\d{{1,18}})_{_ENTRY}")
 
 
-class _Reading(NamedTuple):
+class _NameParts(NamedTuple):
     """One way to read a name. `team_1_4501_900001_2027_notes.pdf` has three."""
 
     name: str
@@ -52,12 +52,12 @@ def canvas(nodes: list[Node]) -> Sorted:
     return Sorted("canvas", list(attempts.values()), strays)
 
 
-def _readings(name: str) -> list[_Reading]:
+def _readings(name: str) -> list[_NameParts]:
     starts = (found.start() for found in re.finditer("_", name))
     matches = [_ANONYMOUS.fullmatch(name)] if _ANONYMOUS.fullmatch(name) else []
     matches = matches or [_AFTER_NAME.fullmatch(name, start) for start in starts]
     readings = [
-        _Reading(name[: m.start()], m["id"], int(m["upload"] or 0), m["file"] or m["text"], bool(m["late"]))
+        _NameParts(name[: m.start()], m["id"], int(m["upload"] or 0), m["file"] or m["text"], bool(m["late"]))
         for m in matches
         if m
     ]
@@ -67,7 +67,7 @@ def _readings(name: str) -> list[_Reading]:
 class _Chooser:
     """A group's name may end in a number, and a file's may begin with one. The other names tell which."""
 
-    def __init__(self, readings: list[list[_Reading]]) -> None:
+    def __init__(self, readings: list[list[_NameParts]]) -> None:
         sure = [each[0] for each in readings if len(each) == 1 and each[0].student.isdecimal()]
         self.known = {(each.name, each.student) for each in sure}
         self.students = [int(each.student) for each in sure]
@@ -77,7 +77,7 @@ class _Chooser:
         for each in (each for possible in readings for each in possible[:-1]):
             self.numbers[each.name].add(each.student)
 
-    def choose(self, possible: list[_Reading]) -> _Reading:
+    def choose(self, possible: list[_NameParts]) -> _NameParts:
         if len(possible) == 1:
             return possible[0]
         if known := [each for each in possible if (each.name, each.student) in self.known]:
@@ -92,7 +92,7 @@ class _Chooser:
                 return each
         return possible[-1]
 
-    def _strangeness(self, reading: _Reading) -> float:
+    def _strangeness(self, reading: _NameParts) -> float:
         """Attachments of one assignment have numbers close together, and users' ids are of a like size."""
         student, upload = self.usual
         far = abs(math.log((int(reading.student) + 1) / (student + 1)))
