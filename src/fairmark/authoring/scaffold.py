@@ -15,6 +15,7 @@ STARTER = Path(__file__).with_name("starter")
 STARTER_FILES = {
     "handout.md": "spec/{}.md",
     "exercises.py.txt": "assignments/{}/exercises.py",
+    "lab.ipynb.txt": "assignments/{}/lab.ipynb",
     "rubric.toml": "graders/{}/rubric.toml",
     "test_examples.py.txt": "graders/{}/public/test_examples.py",
     "test_unseen.py.txt": "graders/{}/hidden/test_unseen.py",
@@ -31,11 +32,13 @@ PACKAGES = [
 STARTER_LIBRARIES = ["hypothesis", "numpy"]
 
 
-def start_assignment(course: Course, name: str, original: Assignment | None) -> list[str]:
+def start_assignment(
+    course: Course, name: str, original: Assignment | None, notebook: bool = False
+) -> list[str]:
     """Gives the paths of the assignment's own files. No file that exists is replaced."""
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]*", name) or keyword.iskeyword(name):
         raise UserError(f"{name!r} cannot name a Python package: use letters, digits and _, as in lab_1")
-    own = _copy_of(original, name) if original else _starter(name)
+    own = _copy_of(original, name) if original else _starter(name, notebook)
     shared = _shared_files(original) if original else {}
     shared |= {f"{package.format(name)}/__init__.py": b"" for package in PACKAGES}
     new = Assignment(course, name)
@@ -57,8 +60,10 @@ def start_assignment(course: Course, name: str, original: Assignment | None) -> 
     return list(own)
 
 
-def _starter(name: str) -> dict[str, bytes]:
-    return {path.format(name): (STARTER / source).read_bytes() for source, path in STARTER_FILES.items()}
+def _starter(name: str, notebook: bool) -> dict[str, bytes]:
+    folder = STARTER / "notebook" if notebook else STARTER
+    found = {path: folder / source for source, path in STARTER_FILES.items() if (folder / source).exists()}
+    return {path.format(name): source.read_bytes() for path, source in found.items()}
 
 
 def _copy_of(original: Assignment, name: str) -> dict[str, bytes]:

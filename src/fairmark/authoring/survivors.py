@@ -22,6 +22,7 @@ class MutantRun:
         self.seconds = {name: reference.check_seconds.get(name, 0) for name in limits}
         # A mutant of a `while` loop may never end.
         self.loop_caps = {name: min(limits[name], generous_limit(self.seconds[name])) for name in limits}
+        self.cell_seconds = generous_limit(reference.cpu_seconds)
         self.kills: list[tuple[Mutant, str]] = []  # with the check that caught each
 
     def findings(
@@ -64,6 +65,7 @@ class MutantRun:
             stop_at_loss=True,
             first=self._likeliest_checks(mutant),
             cpu_caps=self.loop_caps if mutant.may_loop else {},
+            cell_seconds=self.cell_seconds if mutant.may_loop else 0,
         )
 
     def _likeliest_checks(self, mutant: Mutant) -> tuple[str, ...]:

@@ -15,6 +15,7 @@ def new(
             "--from", metavar="ASSIGNMENT", help="Copy this assignment: the course's, or a bundled one."
         ),
     ] = None,
+    notebook: Annotated[bool, typer.Option("--notebook", help="Start with a Jupyter notebook.")] = False,
     course: Annotated[
         Path | None,
         typer.Option(
@@ -30,11 +31,13 @@ def new(
     from ..authoring.scaffold import start_assignment
     from ..course.layout import Course
 
+    if original and notebook:
+        raise typer.BadParameter("--from copies an assignment as it is, so it cannot go with --notebook")
     here = Course.find()
     if not Path.cwd().is_relative_to(here.root):
         here = Course(Path.cwd())
     target = Course(course.resolve()) if course else here
     source = target if original in target.names() else Course.bundled()
-    paths = start_assignment(target, name, source.assignment(original) if original else None)
+    paths = start_assignment(target, name, source.assignment(original) if original else None, notebook)
     print(f"Started {name} in {target.root}:", *paths, sep="\n  ")
     print(f"Next: fairmark verify {name}" + (f" --course {shlex.quote(str(course))}" if course else ""))

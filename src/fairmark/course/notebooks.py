@@ -161,7 +161,8 @@ def _region(lines: list[str], indent: str, tasks: tuple[str, ...], is_code: bool
     elif not is_code:
         stub = WRITTEN_STUB if tasks else ""
     elif tasks:
-        stub = f"{indent}raise NotImplementedError({json.dumps('Task ' + ', '.join(tasks), ensure_ascii=False)})\n"
+        message = json.dumps(f"Task {', '.join(tasks)}", ensure_ascii=False)
+        stub = f"{indent}raise NotImplementedError({message})\n"
     else:
         stub = indent and f"{indent}pass\n"
     return Piece(text, stub, tasks, in_function=bool(tasks))

@@ -20,6 +20,8 @@ class Job(msgspec.Struct, kw_only=True):
     timed: bool = False  # fill in the result's `check_seconds`
     reveal: bool = False  # keep the details of hidden checks
     cpu_share: float = 1.0  # scales each check's CPU cap
+    cell_seconds: float = 0  # in place of the rubric's, unless 0
+    in_kernel: bool = False  # whoever sent the job runs the checks' requests on a live notebook
     cpu_caps: dict[str, float] = {}  # in place of the rubric's, by the check's id
     stepwise: bool = False  # wait to be told each check's id, and answer with its result, until told None
 

@@ -12,6 +12,7 @@ import sys
 import tempfile
 import traceback
 from collections.abc import Generator
+from functools import partial
 from typing import Any
 
 import pytest
@@ -23,6 +24,7 @@ from ..suite import CheckSuite
 from . import fixtures, properties
 from .checks import check_id, read_checks
 from .client import Connection
+from .kernel_host import KernelHost
 from .run import SubmissionRun
 
 UNUSED_PLUGINS = "cacheprovider logging warnings faulthandler unraisableexception threadexception doctest"
@@ -132,6 +134,8 @@ class Judge:
                 job = connection.receive()
                 for _ in range(1 if job.stepwise else 2):  # a fault of the machine may pass
                     run = SubmissionRun(self.suite, job, template)
+                    if job.in_kernel:
+                        run.submission.use_kernel(partial(KernelHost, connection, self.suite.rubric.limits))
                     try:
                         checks = self._step(run, connection) if job.stepwise else self._mark(run, job)
                     finally:

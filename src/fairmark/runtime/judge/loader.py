@@ -2,13 +2,14 @@
 
 import os
 import socket
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
-from ..code import SubmissionCode, module_of
+from ..code import SubmissionCode, file_of, module_of
 from ..sandbox.hosts import ForkedHost, Host, SpawnedHost
 from ..suite import CheckSuite
 from ..verdicts import Place, Raised, Stop, StudentError, missing_resource
 from .formatting import encodable
+from .notebooks import NotebookRun, module_name
 from .worker_client import WorkerClient
 
 
@@ -32,6 +33,17 @@ class SubmissionLoader:
         if missing and (strays or missing == suite.rubric.student_files):
             others = f", but {', '.join(strays[:5])} is there" if strays else ""
             self.review(f"{', '.join(missing)} is missing{others}.")
+        self.task = ""  # that of the running check
+        self.host_task: str | None = None  # the one task that the host can serve, if it is not to be forked
+        self.kernel: Callable[[], Host] | None = None  # where a student checks from a cell
+        self.notebook_files = {file_of(module_name(name)): name for name in suite.rubric.notebooks}
+        self.notebooks = NotebookRun(suite.rubric, suite.blanks, files, self.review)
+        self.notebooks.can_fork = template is not None
+        self.broken |= self.notebooks.unreadable
+
+    def use_kernel(self, open_host: Callable[[], Host]) -> None:
+        """The notebook is the one that is running there, so no cell is run here."""
+        self.kernel, self.notebooks.plans = open_host, {}
 
     def review(self, reason: str) -> None:
         if (reason := encodable(reason)) not in self.reviews:
@@ -39,16 +51,19 @@ class SubmissionLoader:
 
     def require(self, name: str) -> None:
         """End the check if it asks for a file that is missing or cannot be imported."""
+        name = self.notebook_files.get(name, name)
         if name not in self.broken and not self.surveyed and self.template:
             self._forked_host()
         if stop := self.broken.get(name):
             raise Stop(stop.outcome, stop.message, stop.places)
 
     def open_worker(self, cpu_seconds: float) -> WorkerClient:
+        if self.kernel:
+            return self._install(self.kernel())
         if self.template is None:
-            spawned = SpawnedHost(self.suite.workers, self.suite.rubric.limits)
-            spawned.watchdog.allow(cpu_seconds + 3 * self.suite.rubric.limits.import_seconds)
-            return self._install(spawned)
+            return self._spawned_worker(cpu_seconds)
+        if self.host_task not in (None, self.task):
+            self.close()
         host = self._forked_host()
         if not host.is_forkable:  # each check then imports the submission anew
             host.watchdog.allow(cpu_seconds)
@@ -56,7 +71,7 @@ class SubmissionLoader:
         channel = host.offer_connection()
         try:
             host.watchdog.allow(cpu_seconds)
-            worker = WorkerClient(host, host.channel).ask("fork", host.ended)
+            worker = WorkerClient(host, host.channel).ask("fork", host.ended, self.task)
         except (Stop, StudentError) as error:
             channel.close()
             fault = self.machine_fault([error.raised] if isinstance(error, StudentError) else [])
@@ -67,6 +82,21 @@ class SubmissionLoader:
             raise Stop("crashed", "Importing your code left Python unable to run the checks.") from None
         host.worker = worker if type(worker) is int and worker in host.members else host.pid
         return WorkerClient(host, channel)
+
+    def _spawned_worker(self, cpu_seconds: float) -> WorkerClient:
+        limits = self.suite.rubric.limits
+        while not self._run_notebooks(line := self._install(SpawnedHost(self.suite.workers, limits))):
+            self.close()
+        line.host.watchdog.allow(cpu_seconds + 3 * limits.import_seconds)
+        return WorkerClient(line.host, line.channel)
+
+    def _run_notebooks(self, line: WorkerClient) -> bool:
+        """False asks for a new host."""
+        try:
+            return self.notebooks.run(line, self.task)
+        except Stop:
+            self.close()
+            raise
 
     def close_worker(self, line: WorkerClient) -> None:
         reusable = isinstance(line.host, ForkedHost) and line.host.end_workers()
@@ -100,13 +130,22 @@ class SubmissionLoader:
         while self.host is None:
             host = ForkedHost(self.template, self.suite.rubric.limits)
             line = self._install(host)
-            if all(self._load(line, name) for name in self._import_order() if name not in self.broken):
-                host.end_imports()
-            else:
-                self.close()
+            loaded = all(self._load(line, name) for name in self._import_order() if name not in self.broken)
+            if loaded and self._run_notebooks(line) and self._settle(host):
+                break
+            self.close()
         self.surveyed = True
         assert isinstance(self.host, ForkedHost)
         return self.host
+
+    def _settle(self, host: ForkedHost) -> bool:
+        """Whether the host can stay. One that cannot be forked must stop at the running check's question."""
+        host.end_imports()
+        if self.notebooks.plans and not (host.is_forkable and self.notebooks.can_fork):
+            ran_whole, self.notebooks.can_fork = self.notebooks.can_fork, False
+            host.is_forkable, self.host_task = False, self.task
+            return not ran_whole
+        return True
 
     def _load(self, line: WorkerClient, name: str) -> bool:
         limit, watchdog = self.suite.rubric.limits.import_seconds, line.host.watchdog
@@ -148,7 +187,7 @@ class SubmissionLoader:
 
     def _import_order(self) -> list[str]:
         """Each file after those that it imports, so that a fault is laid at the right file's door."""
-        own = self.suite.rubric.student_files
+        own = [name for name in self.suite.rubric.student_files if name not in self.suite.rubric.notebooks]
         order = dict.fromkeys([name for name in self._with_imports(own) if name in own] + own)
         return [name for name in order if name not in self.postponed] + self.postponed
 
@@ -184,4 +223,5 @@ class SubmissionLoader:
 
     def describe(self, places: list[Place]) -> str:
         """Each place with its line of code, as a traceback shows them."""
-        return "\n".join(self.installed.show(*self.relative(place)) for place in places)
+        code = SubmissionCode(self.installed | self.notebooks.cells) if places else self.installed
+        return "\n".join(code.show(*self.relative(place)) for place in places)

@@ -29,6 +29,7 @@ class SubmissionRun:
         self.suite = suite
         self.submission = SubmissionLoader(suite, job.files, template)
         self.submission.reviews[:0] = job.reviews
+        self.submission.notebooks.cell_seconds = job.cell_seconds or suite.rubric.limits.cell_seconds
         self.job = job
         self.seconds: dict[str, float] = {}
         self.records: dict[str, CheckResult] = {}
@@ -40,6 +41,7 @@ class SubmissionRun:
     def begin(self, check: Check, item: pytest.Function) -> None:
         folders = [item.path.parent, self.suite.grader / "public", self.suite.grader]
         cap = self.job.cpu_caps.get(check.id, check.cpu_seconds) * self.job.cpu_share
+        self.submission.task = check.task
         self.student = Student(self.submission, cap, folders)
         self.marking = Marking(self.suite.rubric)
         for name in check.requires + check.after:
@@ -70,8 +72,12 @@ class SubmissionRun:
         for reason in self.marking.reviews:
             self.submission.review(f"Task {check.task}: {reason}")
         is_loss = self.marking.share < 1 if error is None else getattr(error, "outcome", "") not in NO_LOSS
+        note, raised = "", [each.raised for each in worker.errors] if worker else []
+        if worker and error is not None and getattr(error, "outcome", "") not in ("blocked", "error"):
+            error, note, in_cells = self.submission.notebooks.explain(check.task, error)
+            raised += in_cells
+            is_loss = getattr(error, "outcome", "") not in NO_LOSS or not all(r.by_student for r in in_cells)
         if worker and is_loss:
-            raised = [each.raised for each in worker.errors]
             if fault := self.submission.machine_fault(raised):
                 error = fault
             else:
@@ -79,6 +85,10 @@ class SubmissionRun:
         record = _unmarked(check, "passed")
         if error is not None:
             self._explain(record, error, check)
+            if note and (check.hidden or "cell stopped" not in record.message):
+                record.hint = encodable(
+                    f"{note}\n{record.hint}".strip().replace(f"{self.submission.work}/", "")
+                )
         else:
             self.cases_passed[check.id] = self.cases_passed.get(check.id, 0) + 1
             if self.marking.share < 1:

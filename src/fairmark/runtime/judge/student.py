@@ -7,7 +7,8 @@ from importlib.util import decode_source
 from pathlib import Path
 from typing import Any
 
-from ..code import file_of
+from ..code import file_of, python_texts
+from ..notebooks.cells import is_notebook
 from ..sandbox.calibration import slowness
 from ..verdicts import Stop, fail
 from ..worker.serve import PROBES
@@ -52,6 +53,8 @@ class Student:
 
     def source(self, name: str) -> str:
         self._submission.require(name)
+        if is_notebook(name):
+            return "\n".join(text.decode() for text in python_texts(name, self.files[name]).values())
         return decode_source(self.files[name])
 
     def module(self, name: str) -> Any:
@@ -72,6 +75,14 @@ class Student:
         """From now on, new handles compare, print and test true as their objects do."""
         self._worker.ask("transparent")
         self._worker.is_transparent = True
+
+    def evaluate(self, source: str) -> None:
+        """Run a statement among the notebook's names, for its effect."""
+        self._worker.ask("evaluate", source)
+
+    def given_files(self) -> dict[str, bytes | Path]:
+        """The course's own copies of the files that every worker starts with."""
+        return {**self._submission.suite.data_files, **self._submission.suite.provided}
 
     def trying(self, text: str) -> None:
         self.tried = text

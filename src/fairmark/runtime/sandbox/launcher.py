@@ -14,6 +14,7 @@ import msgspec
 
 from ..errors import UserError
 from ..rubric import Rubric, line_of
+from ..worker.magics import TRANSFORMER
 
 PACKAGE = Path(__file__).resolve().parents[2]
 ONE_THREAD = dict.fromkeys(
@@ -103,7 +104,7 @@ class Template:
                 start_new_session=True,  # it must outlive a killed marker, to end the jobs
             )
         plan = {
-            "preload": rubric.preload,
+            "preload": rubric.preload + [TRANSFORMER] * bool(rubric.notebooks),
             "warm_up": rubric.warm_up,
             "limits": msgspec.structs.asdict(rubric.limits),
             "isolation": setup.isolation,

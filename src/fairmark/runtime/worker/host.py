@@ -8,32 +8,46 @@ from pathlib import Path
 from ..wire.channel import Channel
 from . import programs, seeding
 from .folder import Folder
+from .notebook import NotebookRunner
 from .serve import Server
+from .snapshots import Snapshots
 
 
 def serve_submission(connection: socket.socket, root: str, link_data: bool) -> None:
     """Import a submission once, then fork a fresh worker for each check."""
     server = Server(Folder(root, link_data), programs.fork)
 
-    def fork_worker(ended: list[int]) -> int:
-        """`ended` are the processes of the last check, which the judge has killed."""
+    def detach() -> None:
+        if connection.fileno() >= 0:
+            os.close(connection.detach())
+
+    def start_worker(task: str) -> int:
         _, (descriptor,), _, _ = socket.recv_fds(passing, 1, 1)
-        for pid in ended * 2:  # an orphan is ours to reap only once its parent has gone
-            with contextlib.suppress(ChildProcessError):
-                os.waitpid(pid, 0)
-        server.folder.restore()
         if (pid := seeding.fork()) == 0:
             try:
-                os.close(connection.detach())
+                detach()
                 passing.close()
+                snapshots.close()
+                if notebook.questions:
+                    notebook.enter_question(task)
                 server.serve(Channel.over(socket.socket(fileno=descriptor)))
             finally:
                 os._exit(0)
         os.close(descriptor)
         return pid
 
+    def fork_worker(ended: list[int], task: str) -> int:
+        """`ended` are the processes of the last check, which the judge has killed."""
+        for pid in ended * 2:  # an orphan is ours to reap only once its parent has gone
+            with contextlib.suppress(ChildProcessError):
+                os.waitpid(pid, 0)
+        server.folder.restore()
+        return snapshots.fork_worker(task)
+
     _, (descriptor,), _, _ = socket.recv_fds(connection, 1, 1)
     passing = socket.socket(fileno=descriptor)  # carries each check's connection
+    notebook = _add_notebooks(server)
+    snapshots = notebook.snapshots = Snapshots(start_worker, detach)
     server.operations["fork"] = fork_worker
     server.serve(Channel.over(connection))
 
@@ -45,4 +59,12 @@ def serve_one_check(root: str) -> None:
         for descriptor in (0, 1, 2):
             os.dup2(nothing.fileno(), descriptor)
     seeding.install()
-    Server(Folder(root, link_data=False), programs.spawn).serve(channel)
+    server = Server(Folder(root, link_data=False), programs.spawn)
+    _add_notebooks(server)
+    server.serve(channel)
+
+
+def _add_notebooks(server: Server) -> NotebookRunner:
+    notebook = NotebookRunner(server.folder.work, server.describe)
+    server.operations |= notebook.operations
+    return notebook
