@@ -71,15 +71,17 @@ class GradeReader:
 
     def grade(self, record: StudentRecord) -> Grade | None:
         """None for a student who has been removed."""
-        decisions, submission = self.database.decisions(record.subjects), record.submission
+        decisions = self.database.decisions(record.subjects)
         if is_removed(record, decisions):
             return None
+        submission = decisions.as_marked(record)
         key = ResultKey(submission.submitter, self.scheme.scope, submission.code) if submission else None
         stamp = self.database.stamp(key) if key else None
         if not (submission and stamp and stamp.inputs == self.scheme.inputs_of(submission)):
             key = stamp = None
         load = partial(self._result, record, key)
         grade = grade_of(self.scheme, record, load, decisions, self.manual_in_play)
+        grade.result_key = key
         grade.result_digest = stamp.digest if stamp else ""
         grade.is_pending = bool(submission) and not stamp
         return grade

@@ -11,7 +11,7 @@ from datetime import UTC, datetime
 
 import msgspec
 
-from .records import Id
+from .records import Id, StudentRecord, SubmissionRecord
 
 
 class Action(msgspec.Struct, frozen=True, tag_field="kind"):
@@ -26,11 +26,41 @@ class Action(msgspec.Struct, frozen=True, tag_field="kind"):
         return str(cls.__struct_config__.tag)
 
 
-class SetMark(Action, frozen=True, tag="mark"):
-    """The mark for one of the rubric's manual items."""
+class RubricItem(msgspec.Struct, frozen=True):
+    """A remark that markers share, with the marks that it gives or takes off."""
+
+    id: str
+    text: str
+    marks: float
+    deducts: bool = False
+
+    @property
+    def signed(self) -> str:
+        return f"{'−' if self.deducts else '+'}{self.marks:g}"
+
+
+class DefineItem(Action, frozen=True, tag="rubric item"):
+    """Adds a rubric item to the manual item `question`, or changes one. Its subject is the class."""
+
+    question: str
+    item: RubricItem
+    is_deleted: bool = False
+
+    @property
+    def topic(self) -> str:
+        return f"rubric item {self.item.id} of {self.question}"
+
+    def __str__(self) -> str:
+        return f'{self.item.signed} "{self.item.text}"{", deleted" * self.is_deleted}'
+
+
+class SetMark(Action, frozen=True, omit_defaults=True, tag="mark"):
+    """The mark for one of the rubric's manual items. `items` and `extra` say how a marker reached it."""
 
     item: str
     marks: float
+    items: tuple[RubricItem, ...] = ()
+    extra: float = 0  # what the marker added to the sum of the items
 
     @property
     def topic(self) -> str:
@@ -52,6 +82,33 @@ class SetComment(Action, frozen=True, tag="comment"):
 
     def __str__(self) -> str:
         return f'"{self.text}"'
+
+
+class SetNote(Action, frozen=True, tag="note"):
+    """A comment for the student on a line of code or on a check, such as "counts.py, line 9"."""
+
+    about: str
+    text: str
+    quote: str = ""  # the line, as the marker saw it
+
+    @property
+    def topic(self) -> str:
+        return f"note on {self.about}"
+
+    def __str__(self) -> str:
+        return f'"{self.text}"'
+
+
+class RepairCode(Action, frozen=True, tag="repair"):
+    """A marker's edited copy of the files, stored under the digest `code`, is marked in their place."""
+
+    code: str
+    reason: str
+    deduction: float
+    diff: str  # from the files that were handed in
+
+    def __str__(self) -> str:
+        return f"{self.reason} (less {self.deduction:g})"
 
 
 class SetOverride(Action, frozen=True, tag="override"):
@@ -154,6 +211,9 @@ class RefuseRow(Action, frozen=True, tag="refusal"):
 AnyAction = (
     SetMark
     | SetComment
+    | SetNote
+    | DefineItem
+    | RepairCode
     | SetOverride
     | GrantExtension
     | SetTime
@@ -200,6 +260,17 @@ class Decisions:
 
     def on(self, topic: str) -> list[Decision]:
         return [each for each in self.log if each.action.topic == topic]
+
+    def repair_of(self, record: StudentRecord) -> RepairCode | None:
+        """A repair counts only for the attempt that it was made on."""
+        repairs = (each for each, made in self.standing(RepairCode) if made.attempt == record.attempt)
+        return next(repairs, None)
+
+    def as_marked(self, record: StudentRecord) -> SubmissionRecord | None:
+        """The student's submission, with a repaired copy of its files if there is one."""
+        if record.submission and (repair := self.repair_of(record)):
+            return msgspec.structs.replace(record.submission, code=repair.code, code_file="")
+        return record.submission
 
     def open_disputes(self) -> list[tuple[Dispute, Decision]]:
         return [

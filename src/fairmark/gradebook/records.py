@@ -14,11 +14,22 @@ class Id(NamedTuple):
     """Whom a decision is about. An LMS may give a group and a person the same number, so the kind is kept.
 
     A `submitter` is a student or a group, by the id under which a download holds their work. A `student` is
-    a person, by the id that a roster or a sheet of members gives them.
+    a person, by the id that a roster or a sheet of members gives them. The `class` has no id.
     """
 
-    kind: Literal["submitter", "student"]
+    kind: Literal["submitter", "student", "class"]
     value: str
+
+
+WHOLE_CLASS = Id("class", "")
+
+
+class OtherVersion(NamedTuple):
+    """A file that could have been taken as `name` or, if that is empty, as the report."""
+
+    name: str
+    path: str
+    digest: str  # it is stored as reports are
 
 
 class Inputs(msgspec.Struct, frozen=True, kw_only=True):
@@ -50,6 +61,7 @@ class SubmissionRecord(msgspec.Struct, kw_only=True, omit_defaults=True):
     repairs: tuple[str, ...] = ()
     reviews: tuple[str, ...] = ()
     doubts: tuple[str, ...] = ()  # these become reviews if the checks take any marks off
+    other_versions: tuple[OtherVersion, ...] = ()
     asked: str = ""  # a digest of the files that the rubric asked for when this was taken
     code_file: str = ""  # format 1 did not name this file by `code`
     stored_late_days: int | None = None  # format 1 kept the days late, and not the time

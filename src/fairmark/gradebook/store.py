@@ -61,16 +61,36 @@ def read_stored[Stored: Versioned](path: Path, kind: type[Stored]) -> Stored | N
 @contextlib.contextmanager
 def locked(out: Path) -> Iterator[None]:
     """Hold the folder against other commands. The system lets go if this process is killed."""
-    from filelock import FileLock, Timeout
+    with contextlib.ExitStack() as held:
+        with _turn(out):
+            if not _hold(out, held):
+                raise UserError(f"another fairmark is working on {out}; wait for it to finish")
+        yield
+
+
+@contextlib.contextmanager
+def locked_briefly(out: Path) -> Iterator[bool]:
+    """Hold the folder if it is free, and say whether it was. Commands wait for this, and are not refused."""
+    with _turn(out), contextlib.ExitStack() as held:
+        yield _hold(out, held)
+
+
+def _turn(out: Path) -> contextlib.AbstractContextManager[object]:
+    from filelock import FileLock
 
     (out / PRIVATE).mkdir(mode=0o700, parents=True, exist_ok=True)
     (out / PRIVATE).chmod(0o700)  # a copied folder may have lost it
+    return FileLock(out / PRIVATE / "lock-turn")
+
+
+def _hold(out: Path, stack: contextlib.ExitStack) -> bool:
+    from filelock import FileLock, Timeout
+
     try:
-        held = FileLock(out / PRIVATE / "lock").acquire(blocking=False)
+        stack.enter_context(FileLock(out / PRIVATE / "lock").acquire(blocking=False))
     except Timeout:
-        raise UserError(f"another fairmark is working on {out}; wait for it to finish") from None
-    with held:
-        yield
+        return False
+    return True
 
 
 def digest(value: Any) -> str:

@@ -11,7 +11,19 @@ from typing import NamedTuple
 
 from ..runtime.result import Result, Status, rounded
 from ..runtime.rubric import ManualItem, Task, exact
-from .decisions import ClearReview, Decision, Decisions, RefuseRow, SetComment, SetMark, SetOverride
+from .database import ResultKey
+from .decisions import (
+    ClearReview,
+    Decision,
+    Decisions,
+    RefuseRow,
+    RepairCode,
+    RubricItem,
+    SetComment,
+    SetMark,
+    SetNote,
+    SetOverride,
+)
 from .late import after_penalty, lateness
 from .records import Inputs, Scheme, StudentRecord
 
@@ -22,6 +34,8 @@ class ManualMark(NamedTuple):
     marks: float | None
     max_marks: float
     comment: str = ""
+    items: tuple[RubricItem, ...] = ()
+    extra: float = 0  # what the marker added to the sum of the items
 
 
 class Override(NamedTuple):
@@ -57,6 +71,10 @@ class Grade:
     manual: list[ManualMark] = field(default_factory=list)  # empty until manual marks are in play
     lacks_manual: bool = False  # the rubric has manual items, and `total` does not have them all
     comment: str = ""  # a marker's, on the whole submission
+    notes: list[SetNote] = field(default_factory=list)  # markers' comments on lines and on checks
+    repair: RepairCode | None = None  # if there is one, the result is that of the repaired copy
+    deduction: float = 0  # marks taken off for the repair
+    code: str = ""  # the name under which the files that were marked are stored
     override: Override | None = None
     late_days: int = 0
     penalty: float = 0  # marks lost by being late
@@ -65,6 +83,7 @@ class Grade:
     attempt: str = ""  # as the download names it
     report: str = ""  # the PDF, relative to the output folder
     inputs: Inputs | None = None
+    result_key: ResultKey | None = field(default=None, compare=False)
     result_digest: str = ""
     is_pending: bool = False  # it has yet to be marked, and its status is `error` until then
     record: StudentRecord | None = field(default=None, repr=False, compare=False)
@@ -104,7 +123,7 @@ def grade_of(
     manual_in_play: bool,
 ) -> Grade:
     """Under `--task`, the total is the checks' marks for those tasks, and no decision changes it."""
-    result, submission = load_result(), record.submission
+    result, submission = load_result(), decisions.as_marked(record)
     grade = Grade(
         student=record.student,
         stem=record.stem,
@@ -122,7 +141,8 @@ def grade_of(
     )
     if submission:
         grade.repairs, grade.attempt = list(submission.repairs), submission.label
-        grade.inputs = scheme.inputs_of(submission)
+        grade.inputs, grade.code = scheme.inputs_of(submission), submission.stored_as
+        grade.repair = decisions.repair_of(record)
         grade.reviews += submission.doubts if result.total != result.max else ()
     if not scheme.only:
         _Totals(grade, scheme, record, decisions, manual_in_play).apply(result)
@@ -149,11 +169,12 @@ class _Totals:
     def apply(self, result: Result) -> None:
         grade, scheme, submission = self.grade, self.scheme, self.record.submission
         manual = self._manual_marks()
+        grade.notes = [note for note, made in self.decisions.standing(SetNote) if self._fits(made, None)]
         if submission:
             grade.late_days, doubt = lateness(scheme, submission, self.decisions)
             grade.reviews += [doubt] if doubt and scheme.late.policy != "none" else []
         if result.total is not None:
-            earned = self._task_marks(result) + manual
+            earned = self._less_deduction(self._task_marks(result)) + manual
             obtainable = maximum([*scheme.tasks, *scheme.manual])
             grade.total = rounded(after_penalty(earned, obtainable, grade.late_days, scheme.late))
             grade.penalty = round(rounded(earned) - grade.total, 2)
@@ -177,28 +198,35 @@ class _Totals:
         what = f"The {decision.action.topic}, {decision.action},"
         if decision.attempt != self.record.attempt:
             when = "for an earlier attempt" if decision.attempt else "when nothing had been handed in"
-            effect = ", and does not count now" if isinstance(decision.action, SetOverride) else ""
+            effect = "" if isinstance(decision.action, SetMark) else ", and does not count now"
             self.grade.reviews.append(f"{what} was given {when}{effect}.")
             return False
         if most is not None and decision.out_of not in (None, most):
             self.grade.reviews.append(f"{what} was given out of {decision.out_of:g}, which is now {most:g}.")
         return True
 
+    def _less_deduction(self, marks: Fraction) -> Fraction:
+        """A repair's deduction comes off the checks' marks, and takes no more than those."""
+        repairs = [each for each, made in self.decisions.standing(RepairCode) if self._fits(made, None)]
+        taken = min(marks, exact(repairs[0].deduction)) if repairs else Fraction(0)
+        self.grade.deduction = rounded(taken)
+        return marks - taken
+
     def _manual_marks(self) -> Fraction:
         """Gives their sum. A mark for an earlier attempt counts until a person has looked again."""
         grade, total = self.grade, Fraction(0)
-        given = {each.item: (each.marks, made) for each, made in self.decisions.standing(SetMark)}
+        given = {each.item: (each, made) for each, made in self.decisions.standing(SetMark)}
         comments = {each.item: (each.text, made) for each, made in self.decisions.standing(SetComment)}
         grade.comment = comments.get("", ("",))[0]
         for item in self.scheme.manual:
-            marks = None
+            mark = ManualMark(item.id, item.title, None, item.marks, comments.get(item.id, ("",))[0])
             if item.id in given:
-                self._fits(given[item.id][1], item.marks)
-                total += exact(min(given[item.id][0], item.marks))
-                marks = rounded(exact(min(given[item.id][0], item.marks)))
+                action, made = given[item.id]
+                self._fits(made, item.marks)
+                total += (marks := exact(min(action.marks, item.marks)))
+                mark = mark._replace(marks=rounded(marks), items=action.items, extra=action.extra)
             if self.in_play or item.id in comments:
-                comment = comments.get(item.id, ("",))[0]
-                grade.manual.append(ManualMark(item.id, item.title, marks, item.marks, comment))
+                grade.manual.append(mark)
         for about, (_, made) in comments.items():
             if about not in given and made.attempt and made.attempt != self.record.attempt:
                 grade.reviews.append(f"The {made.action.topic} was written for an earlier attempt.")
@@ -250,6 +278,7 @@ class _Totals:
                 grade.total, grade.penalty = rounded(exact(min(override.marks, grade.max))), 0
                 grade.override = Override(grade.total, override.reason)
                 grade.lacks_manual = bool(self.scheme.manual) and not self.in_play
-                standing = [*self.decisions.standing(SetMark), *self.decisions.standing(SetOverride)]
+                kinds = SetMark, SetOverride, RepairCode
+                standing = [each for kind in kinds for each in self.decisions.standing(kind)]
                 if later := [f"{a.topic} ({a})" for a, each in standing if each.number > made.number]:
                     grade.reviews.append(f"The override, {override}, hides the later {', '.join(later)}.")

@@ -27,6 +27,7 @@ _ALIAS = "import sys\n\nimport {0}\n\nsys.modules[__name__] = {0}\n"
 class Submission:
     files: dict[str, bytes] = field(default_factory=dict)
     report: tuple[str, bytes] | None = None
+    other_versions: dict[tuple[str, str], bytes] = field(default_factory=dict)  # by name and path
     repairs: list[str] = field(default_factory=list)
     reviews: list[str] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)  # reasons for review, if the checks take marks off
@@ -136,7 +137,9 @@ class _Choice:
         for each in copies:
             each.is_taken = True
         content = self.submission.files[name] = self._read(first)
-        if differing := [each.path for each in rest if not same_text(self._read(each), content)]:
+        others = {each.path: self._read(each) for each in rest if not same_text(self._read(each), content)}
+        self.submission.other_versions |= {(name, path): each for path, each in others.items()}
+        if differing := list(others):
             self.submission.reviews.append(
                 f"There are different versions of {name}. {first.path} was marked, not {some(differing)}."
             )
@@ -215,16 +218,18 @@ class _Choice:
         try:
             content = first.node.read(allowance)
             self.submission.report = first.node.name, content
-            others = [
-                e.path for e in rest if e.node.size != len(content) or e.node.read(allowance) != content
-            ]
+            others = [e for e in rest if e.node.size != len(content) or e.node.read(allowance) != content]
         except Refused as why:
             self.submission.reviews.append(f"The report {first.path}, or a copy of it, was not taken: {why}.")
             return
         if others:
+            paths = some([each.path for each in others])
             self.submission.reviews.append(
-                f"More than one file could be the report. {first.path} was kept, and not {some(others)}."
+                f"More than one file could be the report. {first.path} was kept, and not {paths}."
             )
+        with suppress(Refused):  # markers are shown as many of the others as the limit allows
+            for each in others[:5]:
+                self.submission.other_versions["", each.path] = each.node.read(allowance)
 
     def _read_stamps(self) -> None:
         """The line that a skeleton puts in each student file outranks its plan."""

@@ -30,6 +30,7 @@ class Standing(msgspec.Struct, kw_only=True, omit_defaults=True):
     manual: list[float | None] = []
     override: float | None = None
     adjusted: dict[str, float] = {}
+    repair: str = ""
 
 
 class Standings(msgspec.Struct, kw_only=True):
@@ -73,6 +74,7 @@ def _standing(grade: Grade) -> Standing:
         manual=[mark.marks for mark in grade.manual],
         override=grade.override.marks if grade.override else None,
         adjusted={each.id: each.after for each in grade.adjustments},
+        repair=str(grade.repair or ""),
     )
 
 
@@ -92,6 +94,8 @@ def _reasons(old: Standing | None, new: Standing | None) -> Iterator[str]:
         for name, cause in CAUSES.items()
         if getattr(old.inputs, name, None) != getattr(new.inputs, name, None)
     ]
+    if old.repair != new.repair:
+        causes = ["a repair", *(cause for cause in causes if cause != CAUSES["submission"])]
     causes += ["an adjustment"] * (old.adjusted != new.adjusted)
     moved = [task for task in new.tasks | old.tasks if old.tasks.get(task) != new.tasks.get(task)]
     if moved:

@@ -109,19 +109,21 @@ def mark_class(request: Request, resources: ExitStack, track: Track = lambda res
     if waiting:
         if isinstance(local := pool(), LocalPool):
             local.prepare_for(len(waiting))
-        jobs = (_job(request, taken.latest[submitter], only) for submitter in waiting)
+        jobs = (_job(request, each.submission, only) for each in waiting.values())
         with closing(pool().mark(jobs)) as results:  # type: ignore[type-var]
             for result in track(results, len(waiting)):
-                submission = taken.latest[result.student]
+                submission, students = waiting[result.student]
                 key = ResultKey(submission.submitter, scheme.scope, submission.code)
                 database.put_result(key, scheme.inputs_of(submission), machine, result)
-                publisher.students(waiting[result.student])
+                publisher.students(students)
         notes += merge_sheets(database).notes  # markers may have been at work meanwhile
 
     # Write the reports.
     book = publisher.whole_class()
     changes = note_changes(database, scheme.scope, book.grades)
-    return Summary(book, sum(map(len, waiting.values())), changes, list(dict.fromkeys(notes)))
+    return Summary(
+        book, sum(len(each.students) for each in waiting.values()), changes, list(dict.fromkeys(notes))
+    )
 
 
 def _start_pool(

@@ -125,6 +125,7 @@ def _result_file(book: Gradebook, grade: Grade) -> bytes:
     )
     record = msgspec.structs.asdict(grade.result) | {name: getattr(grade, name) for name in final.split()}
     record["manual"] = [mark._asdict() for mark in grade.manual]
+    record |= {"notes": grade.notes, "repair": grade.repair, "deduction": grade.deduction}
     record["adjustments"] = [each._asdict() for each in grade.adjustments]
     record["override"] = grade.override._asdict() if grade.override else None
     record["partial"] = book.partial
@@ -138,14 +139,17 @@ def _marks_sheet(book: Gradebook) -> bytes:
 
     items = [item.id for item in book.manual_items if book.manual_in_play]
     any_late = any(grade.late_days for grade in book.grades)
+    any_deduction = any(grade.deduction for grade in book.grades)
     any_override = any(grade.override for grade in book.grades)
     any_group = any(grade.group for grade in book.grades)
     header = ["student", "status", "total", "max", *(task.id for task in book.tasks), *items]
+    header += ["repair_deduction"] * any_deduction
     header += ["late_days", "late_penalty"] * any_late + ["override"] * any_override + ["group"] * any_group
 
     def row(grade: Grade) -> list[str]:
         marks = [grade.total, grade.max, *(grade.task_marks.get(task.id) for task in book.tasks)]
         marks += [mark.marks for mark in grade.manual if items]
+        marks += [grade.deduction] * any_deduction
         marks += [grade.late_days, grade.penalty] * any_late
         marks += [grade.override.marks if grade.override else None] * any_override
         return [grade.student, grade.status, *map(number, marks), *[grade.group] * any_group]

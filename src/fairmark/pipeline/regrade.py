@@ -1,18 +1,26 @@
 """Which submissions a run has to mark. This is the one place that decides it."""
 
+from typing import NamedTuple
+
 from ..gradebook.book import is_removed
 from ..gradebook.database import Database, ResultKey
-from ..gradebook.records import Scheme, StudentRecord
+from ..gradebook.records import Scheme, StudentRecord, SubmissionRecord
 from ..runtime.errors import UserError
+
+
+class Waiting(NamedTuple):
+    submission: SubmissionRecord  # with a marker's repair, if it has one
+    students: list[StudentRecord]
 
 
 def to_mark(
     database: Database, scheme: Scheme, records: list[StudentRecord], machine: str, again: list[str]
-) -> dict[str, list[StudentRecord]]:
+) -> dict[str, Waiting]:
     """The students whose result must be made, by submitter, so that a group's work is marked once."""
-    waiting: dict[str, list[StudentRecord]] = {}
+    waiting: dict[str, Waiting] = {}
     for record in records:
-        if not (submission := record.submission):
+        decisions = database.decisions(record.subjects)
+        if not (submission := decisions.as_marked(record)):
             continue
         stamp = database.stamp(ResultKey(submission.submitter, scheme.scope, submission.code))
         stands = (
@@ -22,8 +30,8 @@ def to_mark(
             and (stamp.status != "review" or stamp.machine == machine)
             and {"all", record.student, submission.submitter}.isdisjoint(again)
         )
-        if not stands and not is_removed(record, database.decisions(record.subjects)):
-            waiting.setdefault(submission.submitter, []).append(record)
+        if not stands and not is_removed(record, decisions):
+            waiting.setdefault(submission.submitter, Waiting(submission, [])).students.append(record)
     return waiting
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import msgspec
 
 from ..gradebook.database import Database
-from ..gradebook.records import Scheme, SubmissionRecord
+from ..gradebook.records import OtherVersion, Scheme, SubmissionRecord
 from ..gradebook.store import Settings, digest, keep_code, keep_report
 from ..intake import ClassDownload, Entry
 from ..intake.omissions import some
@@ -154,6 +154,10 @@ class _Recorder:
             repairs=tuple(submission.repairs),
             reviews=tuple(reviews),
             doubts=tuple(submission.doubts),
+            other_versions=tuple(
+                OtherVersion(name, path, keep_report(self.out, content))
+                for (name, path), content in submission.other_versions.items()
+            ),
             asked=self.asked,
         )
 
