@@ -299,6 +299,9 @@ class _Merge:
     def _decide(self, cell: _Cell, subject: Id | None = None, *, is_first: bool = False) -> None:
         """It is about the attempt that the pages showed, which a download in this run may have replaced."""
         record, row = cell.record, cell.row
+        last = self.database.decisions(record.subjects).latest.get(cell.action.topic)
+        if last and isinstance(last.action, SetMark) and _value(last.action) == _value(cell.action):
+            cell = cell._replace(action=last.action)  # a mark that is confirmed keeps its rubric items
         attempt, is_reviewed = self._shown(record).attempt, self._is_reviewed(row)
         if is_first and row.attempt and not attempt.startswith(row.attempt) and not is_reviewed:
             attempt = row.attempt  # the sheet is older than that attempt, so its marker may be too

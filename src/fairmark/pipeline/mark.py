@@ -121,9 +121,8 @@ def mark_class(request: Request, resources: ExitStack, track: Track = lambda res
     # Write the reports.
     book = publisher.whole_class()
     changes = note_changes(database, scheme.scope, book.grades)
-    return Summary(
-        book, sum(len(each.students) for each in waiting.values()), changes, list(dict.fromkeys(notes))
-    )
+    marked = sum(len(each.students) for each in waiting.values())
+    return Summary(book, marked, changes, list(dict.fromkeys(notes)))
 
 
 def _start_pool(
