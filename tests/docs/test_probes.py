@@ -7,7 +7,9 @@ from .pages import CHECKOUT
 
 
 def test_the_example_tells_a_right_fit_from_a_wrong_one(own_tally):
-    files = dict(re.findall(r"(?s)```python\n# (\w+\.py)\n(.*?)```", (CHECKOUT / "docs/checks.md").read_text()))
+    files = dict(
+        re.findall(r"(?s)```python\n# (\w+\.py)\n(.*?)```", (CHECKOUT / "docs/checks.md").read_text())
+    )
     right = files.pop("training.py")
     for name, text in files.items():
         (own_tally.grader / "public" / name).write_text(text)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
 from .names import is_python
+from .notebooks import cell_texts, code_of_file, is_notebook_file
 from .survey import Survey
 
 STAMP = re.compile(rb"^(?:\xef\xbb\xbf)?# fairmark skeleton: (\S+), data (.*) (\w+)\s*$", re.M)
@@ -24,7 +25,10 @@ class HandedOut:
     def is_untouched(self, name: str, content: bytes | None) -> bool:
         if content is None or name not in self.files:
             return False
-        return STAMP.sub(b"", content).removeprefix(b"\xef\xbb\xbf").split() == self.files[name].split()
+        blank = self.files[name]
+        if is_notebook_file(name):
+            content, blank = cell_texts(content), cell_texts(blank)
+        return STAMP.sub(b"", content).removeprefix(b"\xef\xbb\xbf").split() == blank.split()
 
 
 def same_text(first: bytes, second: bytes) -> bool:
@@ -57,8 +61,14 @@ class Mentions:
         return self.quotes(name) or (name.endswith(".py") and self.imports(name.removesuffix(".py")))
 
 
+def code_texts(files: Mapping[str, bytes]) -> list[bytes]:
+    return [
+        code_of_file(name, text) for name, text in files.items() if is_python(name) or is_notebook_file(name)
+    ]
+
+
 def _mentions(files: Mapping[str, bytes]) -> Mentions:
-    return Mentions([text for name, text in files.items() if is_python(name)])
+    return Mentions(code_texts(files))
 
 
 def other_work(survey: Survey, files: Mapping[str, bytes], handed_out: HandedOut) -> list[str]:

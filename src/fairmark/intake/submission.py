@@ -16,7 +16,8 @@ from . import limits
 from .archives import stem
 from .limits import Refused
 from .names import earlier_names, is_python
-from .omissions import STAMP, HandedOut, Mentions, left_out, other_work, same_text, some
+from .notebooks import cell_texts, code_of_file, comes_from, fit_to_keep, is_notebook_file
+from .omissions import STAMP, HandedOut, Mentions, code_texts, left_out, other_work, same_text, some
 from .survey import Folder, Found, Survey
 from .tree import Node, clean, folder_of, from_disk
 
@@ -79,6 +80,8 @@ class _Choice:
         self.count = limits.count(limits.CODE_FILES, "code files")
         self.extra_bytes = limits.megabytes(limits.EXTRA_BYTES, "with the other extras it takes")
         self.contents: dict[int, bytes] = {}  # by the identity of each node that has been read
+        self.notebook_bytes = limits.megabytes(limits.NOTEBOOK_BYTES, "its notebooks take")
+        self._find_renamed_notebooks(handed_out)
         self.home = self._home()
         self.plan = self._plan()
         data = {*handed_out.data, *self.plan.data_files, *(each.name for each in self.rubric.data_folders)}
@@ -101,6 +104,19 @@ class _Choice:
         submission.files = dict(sorted(submission.files.items()))
         return submission
 
+    def _find_renamed_notebooks(self, handed_out: HandedOut) -> None:
+        """`Copy of lab.ipynb` is known by its cells. It is looked for only if lab.ipynb holds no work."""
+        survey = self.survey
+        for name in self.rubric.notebooks:
+            copies, blank = survey.copies[name], handed_out.files.get(name)
+            if all(handed_out.is_untouched(name, self._read(each)) for each in copies):
+                others = [each for each in survey.others if is_notebook_file(each.node.name)]
+                is_only = len(others) == len(self.rubric.notebooks) == 1 and not copies
+                for each in others:
+                    if is_only or (blank and comes_from(blank, self._read(each))):
+                        copies.append(each)
+                        survey.others.remove(each)
+
     def _home(self) -> Folder:
         """The folder with most of the files asked for; of equals, the latest upload, then the outermost."""
         held: Counter[Folder] = Counter()
@@ -122,9 +138,19 @@ class _Choice:
     def _read(self, found: Found) -> bytes:
         if id(found.node) not in self.contents:
             self.count.spend(1)
+            if self.rubric.notebooks and is_notebook_file(found.node.name):
+                return self._read_notebook(found)
             is_extra = not is_python(found.node.name) and self.survey.is_extra(found.node.name)
             self.contents[id(found.node)] = found.node.read(self.extra_bytes if is_extra else self.bytes)
         return self.contents[id(found.node)]
+
+    def _read_notebook(self, found: Found) -> bytes:
+        saved = found.node.read(self.notebook_bytes)
+        content = self.contents[id(found.node)] = fit_to_keep(saved)
+        self.bytes.spend(max(0, len(content) - limits.KEPT_OUTPUT_BYTES))
+        if len(saved) > limits.KEPT_OUTPUT_BYTES and len(content) < len(saved):
+            self.submission.repairs.append(f"Left out some of the saved outputs of {found.node.name}.")
+        return content
 
     def _take_one(self, name: str, copies: list[Found]) -> Found:
         """Take one copy as `name`. If the others differ from it, a person is told."""
@@ -137,7 +163,8 @@ class _Choice:
         for each in copies:
             each.is_taken = True
         content = self.submission.files[name] = self._read(first)
-        others = {each.path: self._read(each) for each in rest if not same_text(self._read(each), content)}
+        typed = cell_texts if is_notebook_file(name) else bytes
+        others = {e.path: self._read(e) for e in rest if not same_text(typed(self._read(e)), typed(content))}
         self.submission.other_versions |= {(name, path): each for path, each in others.items()}
         if differing := list(others):
             self.submission.reviews.append(
@@ -161,9 +188,7 @@ class _Choice:
             if name not in self.handed_out.data or name in self.rubric.extras:
                 candidates.append((inside, found))
         texts = [self._read(found) for _, found in candidates if is_python(found.node.name)]
-        mentions = Mentions(
-            [*texts, *(text for name, text in self.submission.files.items() if is_python(name))]
-        )
+        mentions = Mentions([*texts, *code_texts(self.submission.files)])
         groups: dict[str, list[Found]] = {}
         for inside, found in sorted(candidates, key=lambda each: each[1].node.size):
             path = "/".join((*inside, found.node.name if inside else self._spelling(found, mentions)))
@@ -198,7 +223,11 @@ class _Choice:
         files = self.submission.files
         for name, found in chosen.items():
             *_, old = earlier_names(found.node.name)
-            if old not in files and Mentions(list(files.values())).imports(old.removesuffix(".py")):
+            if (
+                is_python(name)
+                and old not in files
+                and Mentions(list(files.values())).imports(old.removesuffix(".py"))
+            ):
                 files[old] = _ALIAS.format(name.removesuffix(".py")).encode()
 
     def _take_report(self) -> None:
@@ -234,7 +263,8 @@ class _Choice:
     def _read_stamps(self) -> None:
         """The line that a skeleton puts in each student file outranks its plan."""
         submission = self.submission
-        found = (STAMP.search(submission.files.get(name, b"")[:4096]) for name in self.rubric.student_files)
+        texts = (code_of_file(name, submission.files.get(name, b"")) for name in self.rubric.student_files)
+        found = (STAMP.search(text[:4096]) for text in texts)
         stamps = Counter(
             tuple(clean(p.decode(errors="replace")) for p in each.groups()) for each in found if each
         )

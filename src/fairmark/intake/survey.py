@@ -10,6 +10,7 @@ from . import limits
 from .archives import Unpacker, is_archive
 from .limits import Refused
 from .names import earlier_names, is_python
+from .notebooks import is_notebook_file
 from .tree import Node
 
 Folder = tuple[str, ...]
@@ -84,7 +85,7 @@ class Survey:
         return has_report and has_extras and all(self.copies.values())
 
     def _matters(self, name: str) -> bool:
-        return is_python(name) or name.endswith(".ipynb") or self.is_extra(name) or self.is_report(name)
+        return is_python(name) or is_notebook_file(name) or self.is_extra(name) or self.is_report(name)
 
     def _is_wanted(self, path: list[str]) -> bool:
         *folders, name = path

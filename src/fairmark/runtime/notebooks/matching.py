@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 from .cells import NotebookCell
 
-LEAST_LIKENESS = 0.5  # the share of a skeleton cell's words that an edited version of it keeps
+LEAST_LIKENESS = 0.5  # an edited version of a skeleton's cell keeps more than this share of its words
 MOST_WORDS = 2_000  # of one cell, when two are compared
 
 
@@ -103,7 +103,7 @@ class CellMatch:
             for n, cell in enumerate(cells):
                 options = [row[n], best[n + 1]]
                 likeness = (wanted & words[n]).total() / (wanted.total() or 1)
-                if cell.kind == original.kind and (original.answers or likeness >= LEAST_LIKENESS):
+                if cell.kind == original.kind and (original.answers or likeness > LEAST_LIKENESS):
                     options.append((best[n][0] + likeness + 0.01, (*best[n][1], (original, cell))))
                 row.append(max(options, key=lambda option: option[0]))
             best = row
