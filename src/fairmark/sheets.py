@@ -89,22 +89,22 @@ class Sheet:
 
     def __post_init__(self) -> None:
         self.header = self.lines[self.header_at]
-        self.keys = list(map(heading_key, self.header))
+        self.keys = self._own_keys = list(map(heading_key, self.header))
         below = islice(enumerate(self.lines, 1), self.header_at + 1, None)
         self.rows = [Row(self, n, cells) for n, cells in below if _width(cells) and cells != self.header]
 
     def column(self, column: Column) -> int | None:
         """Letter case, spacing and underscores in a header do not matter."""
-        keys = self.keys
         for name in _names(column):
-            if keys.count(heading_key(name)) > 1:
-                raise UserError(f"{self.path} has two columns named {name!r}; remove one")
-            if heading_key(name) in keys:
-                return keys.index(heading_key(name))
+            for keys in (self.keys, self._own_keys):
+                if keys.count(heading_key(name)) > 1:
+                    raise UserError(f"{self.path} has two columns named {name!r}; remove one")
+                if heading_key(name) in keys:
+                    return keys.index(heading_key(name))
         return None
 
     def rename(self, names: dict[int, str]) -> None:
-        """Let these columns answer to these names, and to no others. The header's cells stay as they are."""
+        """Let these columns answer to these names too. The header's cells stay as they are."""
         new = {at: heading_key(name) for at, name in names.items()}
         self.keys = [new.get(at, "" if key in new.values() else key) for at, key in enumerate(self.keys)]
 

@@ -20,6 +20,13 @@ RIGHT = {
     "export canvas": "marked canvas.csv",
     "export moodle": "marked moodle.csv",
     "export moodle-feedback": "marked",
+    "export canvas-feedback": "marked",
+    "export blackboard": "marked blackboard.csv",
+    "export brightspace": "marked brightspace.csv",
+    "export manual": "marked",
+    "publish": "marked",
+    "remove": "marked sample",
+    "history": "marked sample",
     "export junit": "marked",
     "similarity": "marked",
     "gradescope": "tally --out new.zip",
@@ -29,7 +36,7 @@ RIGHT = {
     "doctor": "",
 }
 LEAVES = {" ".join(words): each for words, each in COMMANDS.items() if not hasattr(each, "commands")}
-NAMES = {"assignment", "original", "task", "only", "forget", "again", "due", "show_hidden"}
+NAMES = {"assignment", "original", "task", "only", "forget", "again", "student", "due", "show_hidden"}
 
 SHOW_EVERY_HELP = """
 import contextlib, io, json, sys
@@ -105,7 +112,7 @@ def mistakes():
         right = RIGHT[name].split()
         positions = [each.name for each in command.params if each.param_type_name == "argument"]
         for each in command.params:
-            if each.name == "out" and name.startswith("export") and name != "export junit":
+            if each.name in ("out", "ids") and name.startswith("export") and name != "export junit":
                 continue  # they share junit's way of writing, and would need an LMS's files to reach it
             if each.name == "out" or (name, each.name) == ("new", "course"):
                 values = ["a_file/wrong"]

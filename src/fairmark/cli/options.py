@@ -8,6 +8,7 @@ import typer
 AssignmentName = Annotated[
     str, typer.Argument(metavar="ASSIGNMENT", help="The name of a folder in graders/.")
 ]
+MarkedFolder = Annotated[Path, typer.Argument(metavar="MARKED", help="The output folder of `mark`.")]
 CourseOption = Annotated[
     Path | None,
     typer.Option(

@@ -1,7 +1,6 @@
 """Putting totals into an LMS's sheet. A cell gets a student's final total, or stays as it was."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from ..gradebook.totals import Grade, Gradebook
@@ -9,18 +8,9 @@ from ..reports.pages import number
 from ..runtime.errors import UserError
 from ..runtime.result import rounded
 from ..runtime.rubric import exact
-from ..sheets import Column, Ids, Row, Sheet, as_text, parse_number
+from ..sheets import Row, Sheet, as_text, parse_number
+from .matching import Choices, Matches
 from .upload import Upload, label
-
-Matches = dict[str, list[Row]]  # by student; a group has several rows
-
-
-@dataclass(frozen=True)
-class Choices:
-    column: str = ""
-    id_column: str = ""
-    scale: bool = False
-    checks_only: bool = False
 
 
 @dataclass
@@ -34,10 +24,29 @@ class GradeColumn:
     matches: Matches
     most: Callable[[Row], float | None]
     is_excused: Callable[[Row], bool] = lambda row: False
-    is_locked: Callable[[Row], bool] = lambda row: False
+    refusal: Callable[[Row], str] = lambda row: ""  # why the LMS would discard a mark in this row
+    quote_all: bool = False
 
     def who(self, row: Row) -> str:
         return " ".join(row[at] for at in self.names).strip() or f"row {row.number}"
+
+
+def choose_column(
+    book: Gradebook, sheet: Sheet, rows: list[Row], items: Mapping[int, Sequence[str]], asked: str
+) -> int:
+    """`items` has the names that each graded item's column goes by."""
+    wanted = {_plain(name) for name in ([asked] if asked else [book.title, book.assignment])}
+    fitting = [at for at, names in items.items() if wanted & set(map(_plain, [sheet.header[at], *names]))]
+    if not asked and not fitting and len(items) == 1:  # under another title, it may hold other work's marks
+        fitting = [at for at in items if all(_number(row[at]) is None for row in rows)]
+    if len(fitting) != 1:
+        listed = ", ".join(repr(sheet.header[at].strip()) for at in items)
+        raise UserError(f"say which column of {sheet.path} to fill in with --column; it has {listed}")
+    return fitting[0]
+
+
+def _plain(title: str) -> str:
+    return " ".join(title.replace("_", " ").casefold().split())
 
 
 def fill(book: Gradebook, target: GradeColumn, choices: Choices) -> Upload:
@@ -46,19 +55,22 @@ def fill(book: Gradebook, target: GradeColumn, choices: Choices) -> Upload:
     upload.notes.append(f"The marks are in the column {heading!r}.")
     excused, replaced = [], []
     for grade in upload.with_totals(book):
-        rows = target.matches.get(grade.student, [])
-        if any(map(target.is_excused, rows)):
-            excused.append(label(grade))
-        elif reason := _obstacle(book, grade, rows, target):
+        rows = target.matches.rows.get(grade.student, [])
+        excused += [target.who(row) if rows[1:] else label(grade) for row in rows if target.is_excused(row)]
+        open_rows = [row for row in rows if not target.is_excused(row)]
+        if (open_rows or not rows) and (reason := _obstacle(book, grade, rows, target)):
             upload.left_out.append((grade, reason))
-        else:
-            upload.included.append(grade)
-            for row in rows:
-                before, mark = row[target.column], _mark(grade, target.most(row), heading, choices)
-                if before and not _is_same(before, mark):
-                    replaced.append(f"{label(grade)} from {before} to {number(mark)}")
-                row[target.column] = number(mark)
-    matched = {row for rows in target.matches.values() for row in rows}
+            continue
+        for row in open_rows:
+            if reason := target.refusal(row):
+                upload.left_out.append((grade, f"{reason}, for {target.who(row)}" if rows[1:] else reason))
+                continue
+            before, mark = _number(row[target.column]), _mark(grade, target.most(row), heading, choices)
+            if before not in (None, mark):
+                replaced.append(f"{label(grade)} from {row[target.column]} to {number(mark)}")
+            row[target.column] = number(mark)
+        upload.included += [grade] if open_rows and not any(map(target.refusal, open_rows)) else []
+    matched = {row for rows in target.matches.rows.values() for row in rows}
     upload.note("Excused in the sheet, and left so", excused)
     upload.note("Marks that replace another in the sheet", replaced)
     upload.note(
@@ -82,12 +94,12 @@ def _require_final(book: Gradebook, choices: Choices) -> None:
 
 
 def _obstacle(book: Gradebook, grade: Grade, rows: list[Row], target: GradeColumn) -> str:
+    if grade.student in target.matches.namesakes:
+        return "another student has the same name; give --ids a sheet that tells them apart"
     if not rows:
         return "the sheet has no row for this student"
     if book.manual_in_play and grade.lacks_manual:
         return "manual.csv lacks a mark for " + ", ".join(m.id for m in grade.manual if m.marks is None)
-    if any(map(target.is_locked, rows)):
-        return "the sheet says that this grade cannot be changed"
     return ""
 
 
@@ -105,11 +117,11 @@ def _mark(grade: Grade, most: float | None, heading: str, choices: Choices) -> f
     return rounded(exact(grade.total) * exact(most) / exact(grade.max))
 
 
-def _is_same(cell: str, mark: float) -> bool:
+def _number(cell: str) -> float | None:
     try:
-        return float(parse_number(cell)) == mark
+        return float(parse_number(cell))
     except ValueError:
-        return False
+        return None
 
 
 def _uploadable(target: GradeColumn) -> bytes:
@@ -121,41 +133,4 @@ def _uploadable(target: GradeColumn) -> bytes:
             if as_text(row[at]) != row[at]:
                 row[at] = row[at]  # quoted, so that a spreadsheet does not run it
     sheet.lines = [sheet.header, *(row.cells for row in sheet.rows)]
-    return sheet.to_bytes()
-
-
-def columns(sheet: Sheet, *names: Column) -> list[int]:
-    """Those of the named columns that the sheet has."""
-    return [at for name in names if (at := sheet.column(name)) is not None]
-
-
-def match_by(
-    book: Gradebook, rows: Iterable[Row], column: int, read_id: Callable[[str], str] = str
-) -> Matches:
-    ids = Ids(grade.student for grade in book.grades)
-    matches: Matches = defaultdict(list)
-    for row in rows:
-        if row[column] and (student := row.parse(column, lambda cell: ids.find(read_id(cell)))):
-            if matches[student]:
-                raise row.error(f"{student} is also in row {matches[student][0].number}")
-            matches[student].append(row)
-    return dict(matches)
-
-
-def best_match(sheet: Sheet, candidates: dict[int, Matches]) -> Matches:
-    """The matches of the id column that knows most students, unless another column contradicts it."""
-    headings = {at: repr(sheet.header[at].strip()) for at in candidates}
-    best = max(candidates, key=lambda at: len(candidates[at]))
-    if not candidates[best]:
-        raise UserError(
-            f"no id in {' or '.join(headings.values())} of {sheet.path} is that of a student who was marked; "
-            "check that it is this class's sheet and that the download was not anonymous, or give --id-column"
-        )
-    for at, matches in candidates.items():
-        for student, rows in matches.items():
-            if candidates[best].get(student, rows) != rows:
-                raise UserError(
-                    f"the id {student} is one student's in {headings[best]} and another's in {headings[at]}; "
-                    "say which column holds your ids with --id-column"
-                )
-    return candidates[best]
+    return sheet.to_bytes(quote_all=target.quote_all)

@@ -1,12 +1,12 @@
-"""A class as JUnit XML: a suite for each student, and a case for each check."""
+"""A class as JUnit XML (Jenkins's junit-10.xsd): a suite for each student, and a case for each check."""
 
 import xml.etree.ElementTree as ET
 from collections import Counter
 
 from ..gradebook.totals import Grade, Gradebook
-from ..reports.feedback import shown_failure
 from ..reports.figures import is_short
 from ..reports.pages import number
+from ..runtime.feedback import explain
 from ..runtime.result import CheckResult
 from ..runtime.text import printable
 from .upload import Upload
@@ -19,15 +19,18 @@ def junit_report(book: Gradebook) -> Upload:
     for grade in book.grades:  # each is made text at once: a whole class as elements is many times larger
         suite = _suite(book, grade)
         counts.update({name: int(suite.attrib[name]) for name in COUNTS})
+        counts["ms"] += round(float(suite.attrib["time"]) * 1000)
         suites.append(ET.tostring(suite, encoding="unicode").encode())
-    root = _element(None, "testsuites", name=book.assignment, **{name: str(counts[name]) for name in COUNTS})
+    totals = {name: str(counts[name]) for name in ("tests", "failures", "errors")}
+    root = _element(None, "testsuites", name=book.assignment, time=f"{counts['ms'] / 1000:.3f}", **totals)
     root.text = "\n"
     head, tail = ET.tostring(root, encoding="utf-8", xml_declaration=True).rsplit(b"\n", 1)
     return Upload(b"\n".join([head, *suites, tail, b""]), list(book.grades))
 
 
 def _suite(book: Gradebook, grade: Grade) -> ET.Element:
-    suite = _element(None, "testsuite", name=grade.student)
+    result = grade.result
+    suite = _element(None, "testsuite", name=grade.student, time=f"{result.cpu_seconds:.3f}")
     lacks = ["other tasks"] * book.partial + ["manual marks"] * grade.lacks_manual
     _properties(
         suite,
@@ -40,10 +43,10 @@ def _suite(book: Gradebook, grade: Grade) -> ET.Element:
         late_penalty=number(grade.penalty or None),
         overridden="true" if grade.override else "",
     )
-    for check in grade.result.checks:
+    for check in result.checks:
         _case(suite, grade, check)
     if grade.total is None and suite.find("*/error") is None:
-        case = _element(suite, "testcase", classname=grade.student, name="submission")
+        case = _element(suite, "testcase", classname=grade.student, name="submission", time="0")
         if grade.status == "missing":
             _element(case, "skipped", message="Nothing was handed in.")
         else:
@@ -53,13 +56,18 @@ def _suite(book: Gradebook, grade: Grade) -> ET.Element:
 
 
 def _case(suite: ET.Element, grade: Grade, check: CheckResult) -> None:
-    case = _element(suite, "testcase", classname=f"{grade.student}.task_{check.task}", name=check.id)
-    _properties(case, title=check.title, marks=number(check.marks), max_marks=number(check.max_marks))
-    if is_short(check):
-        shown = shown_failure(check)
-        tag = "error" if check.outcome == "error" else "failure"
-        fault = _element(case, tag, type=shown.outcome, message=shown.message or check.title)
-        fault.text = printable("\n\n".join(filter(None, [shown.tried, shown.where, shown.hint])))
+    """Checks are not timed one by one, but some readers need a `time`."""
+    case = _element(
+        suite, "testcase", classname=f"{grade.student}.task_{check.task}", name=check.id, time="0"
+    )
+    if check.outcome == "error":  # its message would show the check's code
+        _element(case, "error", type="error", message=check.title)
+    elif is_short(check):
+        text = explain(check, as_student=True)
+        summary = check.title if check.hidden else check.message.partition("\n")[0] or check.title
+        _element(case, "failure", type=check.outcome, message=summary).text = text
+    marks = f"{number(check.marks) or 'no mark'} / {number(check.max_marks)}"
+    _element(case, "system-out").text = printable(f"{check.title}: {marks}")
     case.tail = "\n"
 
 

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, field
 
 from ..gradebook.totals import Grade, Gradebook
-from ..runtime.errors import UserError
 
 
 @dataclass
@@ -11,6 +10,7 @@ class Upload:
     content: bytes = b""
     included: list[Grade] = field(default_factory=list)
     left_out: list[tuple[Grade, str]] = field(default_factory=list)  # each needs something done
+    suffix: str = ""  # of the file's name, where that depends on the sheet that was given
     notes: list[str] = field(default_factory=list)
 
     def with_totals(self, book: Gradebook) -> list[Grade]:
@@ -26,15 +26,6 @@ class Upload:
 
 def label(grade: Grade) -> str:
     return f"{grade.student} ({grade.name})" if grade.name else grade.student
-
-
-def require_source(book: Gradebook, *sources: str) -> None:
-    """Each LMS numbers students in its own way, and the numbers can meet by chance."""
-    if book.source not in sources:
-        raise UserError(
-            f"this export needs the ids of a {sources[0].title()} download, "
-            f"but these marks came from a {book.source.title()} download"
-        )
 
 
 def _failed(grade: Grade) -> bool:

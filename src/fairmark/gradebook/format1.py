@@ -100,12 +100,15 @@ def migrate(database: Database) -> None:
     database.put_students(records)
     shown = {each.student: LastShown(each.stem, each.attempt) for each in records}
     reports = {each.report: each.report_digest for each in old.students if each.report}
-    database.put(Published(students=shown, stems=[each.stem for each in records], reports=reports))
+    published = Published(students=shown, stems=[each.stem for each in records], reports=reports)
+    database.put(published)
     removal = RemoveStudent("It was not in the last download before the migration.")
     database.decide(*(Decision(subject=Id("student", each), action=removal) for each in old.former))
     if (standings := private / "standings.json").exists():  # its fields are the same in this format
         database.sql("REPLACE INTO state VALUES ('Standings', ?)", standings.read_bytes())
     _take_manual_sheet(database, records)
+    published.last_decision = database.last_decision()
+    database.put(published)
 
 
 def _ids(tasks: list[Task]) -> list[str]:

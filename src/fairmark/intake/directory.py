@@ -49,18 +49,25 @@ class Directory:
             self.kinds[kind][value].add(student)
 
     def match(
-        self, sheet: Sheet, rows: Sequence[Row], columns: Sequence[int], *, is_strict: bool = False
+        self,
+        sheet: Sheet,
+        rows: Sequence[Row],
+        columns: Sequence[int],
+        *,
+        is_strict: bool = False,
+        is_chosen: bool = False,
     ) -> Matching:
         """Use the column and the kind of id that find most students.
 
         It is refused if another pair finds as many but disagrees or, with `is_strict`, disagrees at all.
+        `is_chosen` says that the user named the column, so it may hold any kind of id.
         """
         known = {kind: Ids(values) for kind, values in self.kinds.items()}
         found = {
             (at, kind): self._find_all(rows, at, kind, known[kind])
             for at in columns
             for kind in known
-            if kind != OWN or not columns[1:] or sheet.keys[at] not in _OTHER_HEADINGS.get(self.source, ())
+            if kind != OWN or is_chosen or sheet.keys[at] not in _OTHER_HEADINGS.get(self.source, ())
         }
 
         def rank(pair: tuple[int, str]) -> tuple[int, bool]:

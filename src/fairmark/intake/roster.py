@@ -75,7 +75,7 @@ def people_in(
     is_canvas = {"id", "section"} <= set(sheet.keys) and not {"student", "lastname"}.isdisjoint(sheet.keys)
     if columns is None:
         names = (name for name in ID_COLUMNS if not (is_canvas and name == "student"))
-        columns = [at for name in names if (at := sheet.column(name)) is not None]
+        columns = list({at: None for name in names if (at := sheet.column(name)) is not None})
     if not columns:
         yield from ((Person("", group=clean(row[GROUP])), row) for row in sheet.rows)
         return
