@@ -73,7 +73,11 @@ def _solution_code(assignment: Assignment, texts: dict[str, str]) -> Iterator[st
 def _shortest(region: Piece) -> int:
     if not region.in_function:
         return COPIED_RUN
-    return SHORTEST_IN_CELL if region.cell and not region.text.startswith((" ", "\t")) else SHORTEST_REGION
+    return (
+        SHORTEST_IN_CELL
+        if region.cell and not region.is_prose and not region.text.startswith((" ", "\t"))
+        else SHORTEST_REGION
+    )
 
 
 def _hidden_checks(listing: Listing, texts: dict[str, str]) -> Iterator[str]:

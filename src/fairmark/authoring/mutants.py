@@ -55,7 +55,7 @@ def _mutate_notebook(
     for cell in (cell for cell in cells if cell.kind == "code" and len(cell.pieces) > 1):
         for mutant in _mutate_file(name, cell.pieces, owners):
             if mutant.tasks:  # a region that only a person marks has none
-                whole = with_source(solved, cell.id, mutant.source)
+                whole = with_source(solved, cell.id, mutant.source.rstrip("\n"))
                 yield replace(mutant, source=whole.decode(), cell=cell.pieces[0].cell)
 
 

@@ -165,7 +165,7 @@ def _region(lines: list[str], indent: str, tasks: tuple[str, ...], is_code: bool
         stub = f"{indent}raise NotImplementedError({message})\n"
     else:
         stub = indent and f"{indent}pass\n"
-    return Piece(text, stub, tasks, in_function=bool(tasks))
+    return Piece(text, stub, tasks, in_function=bool(tasks), is_prose=not is_code)
 
 
 def render_notebook(cells: list[AuthoredCell], is_kept: Callable[[Piece], bool]) -> bytes:

@@ -12,6 +12,7 @@ class Piece(msgspec.Struct, frozen=True):
     in_function: bool = False  # in a notebook, every region that names a task counts as one
     cell: int = 0  # its number in a notebook
     line: int = 0  # where it starts in that cell
+    is_prose: bool = False
 
     @property
     def is_solution(self) -> bool:
