@@ -33,12 +33,12 @@ def unlisted_imports(assignment: Assignment, environment: Environment) -> Iterat
     texts = {name: text for each in (given | checks).items() for name, text in python_texts(*each).items()}
     for file, source in texts.items():
         parsed = parse_cell(source.decode("utf-8-sig", "replace"))  # a blank cell need not be valid
-        for line, module in _imports(parsed[1]) if parsed else ():
+        for line, module in required_imports(parsed[1]) if parsed else ():
             if module not in known:
                 yield f"{file}:{line} imports {module}, which is not a listed library. Add it to {where}"
 
 
-def _imports(node: ast.AST) -> Iterator[tuple[int, str]]:
+def required_imports(node: ast.AST) -> Iterator[tuple[int, str]]:
     """The imports that must succeed: not those for a type checker, nor those whose failure is caught."""
     match node:
         case ast.Import(names=names):
@@ -51,7 +51,7 @@ def _imports(node: ast.AST) -> Iterator[tuple[int, str]]:
             pass
         case _:
             for child in ast.iter_child_nodes(node):
-                yield from _imports(child)
+                yield from required_imports(child)
 
 
 def _catches_a_missing_module(handler: ast.ExceptHandler) -> bool:

@@ -36,28 +36,47 @@ def start_assignment(
     course: Course, name: str, original: Assignment | None, notebook: bool = False
 ) -> list[str]:
     """Gives the paths of the assignment's own files. No file that exists is replaced."""
-    if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]*", name) or keyword.iskeyword(name):
-        raise UserError(f"{name!r} cannot name a Python package: use letters, digits and _, as in lab_1")
+    check_name_is_free(course, name)
     own = _copy_of(original, name) if original else _starter(name, notebook)
     shared = _shared_files(original) if original else {}
-    shared |= {f"{package.format(name)}/__init__.py": b"" for package in PACKAGES}
-    new = Assignment(course, name)
-    generator = course.root / "resources" / f"{name}.py"
-    for path in (new.grader, new.reference, new.handout, generator, *(course.root / path for path in own)):
-        if path.exists():
-            raise UserError(f"{path} already exists; choose another name")
     if f"resources/{name}.py" in shared:
         raise UserError(f"the copy needs resources/{name}.py for something else; choose another name")
+    installed = Environment.running().installed
+    starter = Requirements().adding([f"{each}=={installed[each]}" for each in STARTER_LIBRARIES])
+    add_assignment(course, name, own, requirements_of(original) if original else starter, shared)
+    return list(own)
+
+
+def check_name_is_free(course: Course, name: str) -> None:
+    if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]*", name) or keyword.iskeyword(name):
+        raise UserError(f"{name!r} cannot name a Python package: use letters, digits and _, as in lab_1")
+    new = Assignment(course, name)
+    _refuse_existing([new.grader, new.reference, new.handout, course.root / "resources" / f"{name}.py"])
+
+
+def _refuse_existing(paths: list[Path]) -> None:
+    for path in paths:
+        if path.exists():
+            raise UserError(f"{path} already exists; choose another name")
+
+
+def add_assignment(
+    course: Course,
+    name: str,
+    own: dict[str, bytes],
+    needs: Requirements,
+    shared: dict[str, bytes] | None = None,
+) -> None:
+    """Write an assignment's files, and those of `shared` and the libraries that the course lacks."""
+    _refuse_existing([course.root / path for path in own])
+    packages = {f"{package.format(name)}/__init__.py": b"" for package in PACKAGES}
     is_new_course = not course.names()
-    for relative, content in (shared | own).items():
+    for relative, content in ((shared or {}) | packages | own).items():
         if not (path := course.root / relative).exists():
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(content)
     if is_new_course or course.requirements.exists():
-        installed = Environment.running().installed
-        starter = Requirements().adding([f"{each}=={installed[each]}" for each in STARTER_LIBRARIES])
-        _require(course.requirements, requirements_of(original) if original else starter)
-    return list(own)
+        _require(course.requirements, needs)
 
 
 def _starter(name: str, notebook: bool) -> dict[str, bytes]:

@@ -33,10 +33,7 @@ def new(
 
     if original and notebook:
         raise typer.BadParameter("--from copies an assignment as it is, so it cannot go with --notebook")
-    here = Course.find()
-    if not Path.cwd().is_relative_to(here.root):
-        here = Course(Path.cwd())
-    target = Course(course.resolve()) if course else here
+    target = Course.to_add_to(course)
     source = target if original in target.names() else Course.bundled()
     paths = start_assignment(target, name, source.assignment(original) if original else None, notebook)
     print(f"Started {name} in {target.root}:", *paths, sep="\n  ")

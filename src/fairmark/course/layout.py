@@ -31,6 +31,14 @@ class Course:
         around = (Course(folder) for folder in (Path.cwd(), *Path.cwd().parents))
         return next((course for course in around if course.names()), Course.bundled())
 
+    @staticmethod
+    def to_add_to(root: Path | None) -> Course:
+        """The course at `root`; else the one around the current folder; else a new one there."""
+        if root:
+            return Course(root.resolve())
+        around = Course.find()
+        return around if Path.cwd().is_relative_to(around.root) else Course(Path.cwd())
+
     def names(self) -> list[str]:
         return sorted(path.parent.name for path in self.root.glob("graders/*/rubric.toml"))
 

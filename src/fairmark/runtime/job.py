@@ -18,6 +18,7 @@ class Job(msgspec.Struct, kw_only=True):
     stop_at_loss: bool = False  # leave the checks after the first lost mark `not_attempted`
     first: tuple[str, ...] = ()  # run these checks before the rest, even hidden ones: for the author's code
     timed: bool = False  # fill in the result's `check_seconds`
+    all_inside: bool = False  # run every adopted test in the worker, whatever the rubric says
     reveal: bool = False  # keep the details of hidden checks
     cpu_share: float = 1.0  # scales each check's CPU cap
     cell_seconds: float = 0  # in place of the rubric's, unless 0

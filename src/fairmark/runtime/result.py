@@ -29,6 +29,7 @@ class CheckResult(msgspec.Struct, kw_only=True):
     marks: float | None  # None on `error`; a `passed` check may have earned part of its marks
     max_marks: float
     hidden: bool = False
+    inside: bool = False  # whether the test ran in the student's own process
     hint: str = ""
     message: str = ""  # what was expected and what happened
     tried: str = ""  # the last calls that the check made
@@ -59,4 +60,5 @@ class Result(msgspec.Struct, kw_only=True):
     isolation: str = ""
     versions: dict[str, str] = {}
     cpu_seconds: float = 0  # spent in the student's processes
+    scores: dict[str, float] = {}  # numbers that checks recorded, such as an accuracy
     check_seconds: dict[str, float] = {}  # if the job was `timed`: the CPU time of each check's slowest case

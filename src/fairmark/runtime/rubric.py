@@ -57,6 +57,7 @@ class CheckRule(Table):
 
     weight: Amount | None = None
     cpu_seconds: Positive | None = None
+    inside: bool = False  # an adopted test runs in the worker, beside the student's code
 
 
 class DataDownload(Table):

@@ -58,10 +58,13 @@ class StudentError(Exception):
         return str(self.args[0])
 
 
-def stand_in(raised: Raised) -> StudentError:
+def stand_in(raised: Raised, by_name: bool = False) -> StudentError:
+    """With `by_name`, it is also an instance of what `exception_class` gives for each of its names."""
     bases = [getattr(builtins, name, None) for name in raised.names]
     base = next((kind for kind in bases if isinstance(kind, type) and _is_plain(kind)), Exception)
-    error = _stand_in_class(re.sub(r"\W", "", raised.names[0])[:80], base)(raised.message)
+    own = [name for name in raised.names if by_name and not hasattr(builtins, name)]
+    others = [*map(exception_class, dict.fromkeys(own)), *_library_exception(own)]
+    error = _stand_in_class(re.sub(r"\W", "", raised.names[0])[:80], base, *others)(raised.message)
     error.raised, error.names, error.places = raised, raised.names, raised.frames
     return error
 
@@ -73,8 +76,32 @@ def _is_plain(kind: type) -> bool:
 
 
 @lru_cache(maxsize=256)  # Hypothesis takes a second class of the same name for a second bug
-def _stand_in_class(name: str, base: type[Exception]) -> type[StudentError]:
-    return type(name, (StudentError, base), {"__init__": BaseException.__init__})
+def _stand_in_class(name: str, base: type[Exception], *others: type[Exception]) -> type[StudentError]:
+    members = {"__init__": BaseException.__init__, "__new__": base.__new__}
+    try:
+        return type(name, (StudentError, *others, base), members)
+    except TypeError:  # a library's class of that name has another base
+        return type(name, (StudentError, base), members)
+
+
+@lru_cache(maxsize=1024)
+def exception_class(name: str) -> type[Exception]:
+    """What stands for an exception class of the student's, so that an adopted test can catch it."""
+    own = getattr(builtins, name, None)
+    return (
+        own if isinstance(own, type) and _is_plain(own) else type(re.sub(r"\W", "", name), (Exception,), {})
+    )
+
+
+def _library_exception(names: list[str]) -> list[type[Exception]]:
+    """The first class of one of these names in a library that the judge has imported, such as LinAlgError."""
+    steering = ("builtins", "unittest", "pytest", "_pytest", "hypothesis", "fairmark", "bdb", "doctest")
+    found, waiting = {}, [Exception] if names else []
+    while waiting:
+        waiting += type.__subclasses__(kind := waiting.pop())
+        if kind.__name__ in names and kind.__module__.partition(".")[0] not in steering and _is_plain(kind):
+            found[kind.__name__] = kind
+    return [found[name] for name in names if name in found][:1]
 
 
 def missing_resource(raised: Raised, rubric: Rubric) -> str | None:

@@ -5,7 +5,7 @@ from ..sandbox.watchdog import out_of_memory
 from ..verdicts import Raised, Stop, StudentError, stand_in
 
 
-def interpret(raised: Raised, limits: Limits) -> Stop | StudentError:
+def interpret(raised: Raised, limits: Limits, by_name: bool = False) -> Stop | StudentError:
     """A verdict that ends the check, or a stand-in exception that the check may catch."""
     names, message, places = raised.names, raised.message, raised.frames
     if "NotImplementedError" in names and raised.by_student:
@@ -19,4 +19,4 @@ def interpret(raised: Raised, limits: Limits) -> Stop | StudentError:
         return Stop("crashed", f"Your code {how}, which ends the program.", places)
     if "EOFError" in names and "reading a line" in message:
         raised.message += ". Nobody is there to answer input() when your code is marked"
-    return stand_in(raised)
+    return stand_in(raised, by_name)

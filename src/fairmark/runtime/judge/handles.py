@@ -5,13 +5,13 @@ import sys
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import lru_cache, reduce
+from functools import lru_cache, partial, reduce
 from typing import Any
 
-from ..decoys import AGREES, agrees_with_anything
 from ..verdicts import Stop, fail
 from ..wire import special
 from ..wire.codec import Foreign
+from ..wire.decoys import AGREES, agrees_with_anything, is_plainly_true
 from ..wire.limits import MAX_BODY
 
 ONE_AT_A_TIME = 1000  # an iterator is read no further than the check has asked, for this many items
@@ -32,6 +32,7 @@ class Target:
     base: type | None = (
         None  # the nearest of its classes that a library defines, if the handle is transparent
     )
+    doubt: Callable[[], None] | None = None  # for the result of a comparison: run if it is taken as true
     name: str = ""  # the attribute that it was fetched as
     ahead: deque[Any] = field(default_factory=deque)  # an iterator's items that are fetched and not yet used
     items_taken: int = 0
@@ -44,9 +45,6 @@ class Handle(Foreign):
     __slots__ = ("__weakref__", "_fairmark")
     __array_priority__ = 1000  # so that numpy leaves `array + handle` to the handle
     _fairmark: Target
-
-    def __init__(self, target: Target) -> None:
-        object.__setattr__(self, "_fairmark", target)
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith(("__array", "_fairmark", "_repr_", "_pytest")) or name in _PROBED_BY_LIBRARIES:
@@ -76,7 +74,9 @@ def is_handle(value: Any) -> bool:
 def make_handle(worker: Any, number: int, description: str, kind: str, mask: int, bases: Any) -> Handle:
     """From what the worker says of an object. `bases` is None unless handles are transparent."""
     target = Target(worker, number, description[:80], bases and _library_class(bases))
-    return _handle_class(re.sub(r"\W", "", kind[:80]), mask, worker.is_transparent)(target)
+    handle = object.__new__(_handle_class(re.sub(r"\W", "", kind[:80]), mask, worker.is_transparent))
+    object.__setattr__(handle, "_fairmark", target)
+    return handle
 
 
 def _library_class(bases: Any) -> type | None:
@@ -99,6 +99,8 @@ def _handle_class(name: str, mask: int, is_transparent: bool) -> type[Handle]:
     methods: dict[str, Any] = {f"__{each}__": _METHODS.get(each) or _forwarded(each) for each in names}
     if is_transparent:
         methods["__class__"] = property(lambda self: self._fairmark.base or type(self))
+        for own in ("__init__", "__doc__"):  # which every class has, so that `__getattr__` is never asked
+            methods[own] = property(partial(Handle.__getattr__, name=own))
         if "eq" not in names or "hash" not in names:
             methods["__hash__"] = object.__hash__
     return type(name, (Handle,), {"__slots__": (), **methods})
@@ -121,16 +123,32 @@ def _guarded(name: str) -> Callable[..., Any]:
         if is_handle(other) and other._fairmark.worker is not worker:
             return NotImplemented
         result = forward(self, other)
-        if not worker.is_trying_decoy and result is not (name == "ne"):
-            worker.is_trying_decoy = True
-            try:
-                if agrees_with_anything(self, name.removeprefix("r"), other):
-                    worker.stop(Stop("failed", AGREES))
-            finally:
-                worker.is_trying_decoy = False
+        if worker.is_trying_decoy or result is (name == "ne"):
+            return result
+        if not is_handle(result) or name.endswith("sub"):
+            _try_decoys(self, name.removeprefix("r"), other, is_plainly_true)
+        else:
+            result._fairmark.doubt = partial(_try_decoys, self, name, other, bool)
         return result
 
     return method
+
+
+def _try_decoys(handle: Handle, operation: str, expected: Any, is_true: Callable[[Any], bool]) -> None:
+    worker = handle._fairmark.worker
+    worker.is_trying_decoy = True
+    try:
+        if agrees_with_anything(handle, operation, expected, is_true):
+            worker.stop(Stop("failed", AGREES))
+    finally:
+        worker.is_trying_decoy = False
+
+
+def _bool(self: Handle) -> bool:
+    target = self._fairmark
+    if target.doubt and not target.worker.is_trying_decoy:
+        target.doubt()
+    return bool(_forwarded("bool")(self) is True)
 
 
 def _equal(name: str) -> Callable[..., Any]:
@@ -194,6 +212,7 @@ def _membership(name: str) -> Callable[..., Any]:
 
 
 _METHODS: dict[str, Callable[..., Any]] = {
+    "bool": _bool,
     "call": _call,
     "iter": _iter,
     "next": _next,

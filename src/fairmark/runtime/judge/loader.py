@@ -3,6 +3,7 @@
 import os
 import socket
 from collections.abc import Callable, Iterable, Iterator
+from typing import Any
 
 from ..code import SubmissionCode, file_of, module_of
 from ..sandbox.hosts import ForkedHost, Host, SpawnedHost
@@ -26,6 +27,10 @@ class SubmissionLoader:
         self.surveyed = False
         self.postponed: list[str] = []  # files to import after the others
         self.machine_failed = False
+        self.kept: Any = None  # adopted tests share a worker from check to check, as they do under pytest
+        self.suspicious: list[str] | None = (
+            None  # the code that could interfere with a test, once it is known
+        )
         missing = [name for name in suite.rubric.student_files if name not in files]
         self.broken = {name: Stop("not_attempted", f"{name} was not handed in.") for name in missing}
         known = {*suite.rubric.student_files, *suite.rubric.solution_only, *suite.provided}
@@ -57,7 +62,13 @@ class SubmissionLoader:
         if stop := self.broken.get(name):
             raise Stop(stop.outcome, stop.message, stop.places)
 
+    def release_kept(self) -> None:
+        kept, self.kept = self.kept, None
+        if kept:
+            kept.close()
+
     def open_worker(self, cpu_seconds: float) -> WorkerClient:
+        self.release_kept()
         if self.kernel:
             return self._install(self.kernel())
         if self.template is None:

@@ -1,5 +1,6 @@
 """The `marking` fixture: the rubric's settings, part marks and calls for review."""
 
+import math
 from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any
@@ -16,6 +17,7 @@ class Marking:
         self.share = Fraction(1)
         self.reason = self.hint = ""
         self.reviews: list[str] = []
+        self.scores: dict[str, float] = {}
         self.failed_earlier: list[str] = []  # the checks in this one's `after` that did not pass
 
     def setting(self, name: str) -> Any:
@@ -35,11 +37,17 @@ class Marking:
     def review(self, reason: str) -> None:
         self.reviews.append(reason)
 
+    def score(self, name: str, value: float) -> None:
+        """Record a number in the result. One that is not finite is left out."""
+        if math.isfinite(value := float(value)):
+            self.scores[name] = value
+
     def threshold(
         self, what: str, score: float, tiers: float | Sequence[Sequence[float]], hint: str = ""
     ) -> None:
         pairs = sorted([(tiers, 1.0)] if isinstance(tiers, int | float) else map(tuple, tiers), reverse=True)
         score = round(float(score), 9)  # so that 0.8 - 0.1 reaches 0.7
+        self.score(what, score)
         for level, _ in pairs:
             if round(abs(score - level), 9) <= NEAR:
                 self.review(f"{what} is {score:.4f}, within {NEAR} of the threshold {level:.4g}.")

@@ -32,6 +32,7 @@ class SubmissionRun:
         self.submission.notebooks.cell_seconds = job.cell_seconds or suite.rubric.limits.cell_seconds
         self.job = job
         self.seconds: dict[str, float] = {}
+        self.scores: dict[str, float] = {}
         self.records: dict[str, CheckResult] = {}
         self.shares: dict[str, Fraction] = {}
         self.cases_passed: dict[str, int] = {}
@@ -42,7 +43,10 @@ class SubmissionRun:
         folders = [item.path.parent, self.suite.grader / "public", self.suite.grader]
         cap = self.job.cpu_caps.get(check.id, check.cpu_seconds) * self.job.cpu_share
         self.submission.task = check.task
-        self.student = Student(self.submission, cap, folders)
+        rule = self.suite.rubric.checks.get(check.id)
+        self.student = Student(
+            self.submission, cap, folders, self.job.all_inside or bool(rule and rule.inside)
+        )
         self.marking = Marking(self.suite.rubric)
         for name in check.requires + check.after:
             record = self.records.get(name)
@@ -54,12 +58,15 @@ class SubmissionRun:
                 self.marking.failed_earlier.append(name)
 
     def end(self) -> None:
-        if self.student and self.student.worker:
+        if self.submission.kept:
+            self.submission.kept.end_check()
+        elif self.student and self.student.worker:
             self.student.worker.undo_changes()
             self.submission.close_worker(self.student.worker)
         self.student = None
 
     def close(self) -> None:
+        self.submission.release_kept()
         self.submission.close()
 
     def record(self, check: Check, error: BaseException | None) -> CheckResult:
@@ -69,6 +76,9 @@ class SubmissionRun:
         if self.job.timed and worker and not worker.stopped:
             used = worker.host.meter.usage().cpu - worker.host.watchdog.budget.cpu_start
             self.seconds[check.id] = max(used, self.seconds.get(check.id, 0))
+        if error is None and self.student and self.student.inside:
+            error = self.student.audit()
+        self.scores |= {f"Task {check.task}: {name}": score for name, score in self.marking.scores.items()}
         for reason in self.marking.reviews:
             self.submission.review(f"Task {check.task}: {reason}")
         is_loss = self.marking.share < 1 if error is None else getattr(error, "outcome", "") not in NO_LOSS
@@ -83,6 +93,7 @@ class SubmissionRun:
             else:
                 self.submission.review_loss(f"Task {check.task}", raised)
         record = _unmarked(check, "passed")
+        record.inside = bool(self.student and self.student.inside)
         if error is not None:
             self._explain(record, error, check)
             if note and (check.hidden or "cell stopped" not in record.message):
@@ -154,6 +165,7 @@ class SubmissionRun:
             checks=sorted(records, key=lambda record: order.index(record.task)),
             tasks=[_task_result(task.id, task.title, earned[task.id], task.marks) for task in tasks],
             reviews=self.submission.reviews,
+            scores=self.scores,
             assignment=self.suite.name,
             data=self.suite.data.name,
             data_digest=self.suite.data.digest,

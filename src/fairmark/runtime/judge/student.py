@@ -1,5 +1,6 @@
 """The `student` fixture: everything that a check can do to a submission."""
 
+import ast
 import marshal
 from collections.abc import Callable, Iterable
 from functools import cache
@@ -10,11 +11,14 @@ from typing import Any
 from ..code import file_of, python_texts
 from ..notebooks.cells import is_notebook
 from ..sandbox.calibration import slowness
-from ..verdicts import Stop, fail
+from ..verdicts import Stop, StudentError, fail
+from ..wire.decoys import AGREES
+from ..worker.guards import guard
 from ..worker.serve import PROBES
 from .handles import Handle
 from .loader import SubmissionLoader
 from .programs import Finished, run_program
+from .tampering import suspicious_code
 from .worker_client import WorkerClient
 
 
@@ -24,7 +28,10 @@ def _compiled(path: Path) -> bytes:
 
 
 class Student:
-    def __init__(self, submission: SubmissionLoader, cpu_seconds: float, probe_folders: list[Path]) -> None:
+    def __init__(
+        self, submission: SubmissionLoader, cpu_seconds: float, probe_folders: list[Path], inside: bool
+    ) -> None:
+        self.inside = inside  # whether an adopted test is to run in the worker
         self._submission = submission
         self._cpu_seconds = cpu_seconds
         self._probe_folders = probe_folders
@@ -75,6 +82,29 @@ class Student:
         """From now on, new handles compare, print and test true as their objects do."""
         self._worker.ask("transparent")
         self._worker.is_transparent = True
+
+    def run_inside(self, source: str, module: Handle, filename: str) -> None:
+        """Run a test's text in the worker, among the names of `module`. A pass is then audited."""
+        code = compile(guard(ast.parse(source, filename)), filename, "exec", dont_inherit=True)
+        self._worker.ask("helper", "guards", "execute_in", marshal.dumps(code), module)
+
+    def audit(self) -> BaseException | None:
+        """After a test has passed inside: a reason to fail it, if any. Signs of tampering ask for review."""
+        if not self.worker:
+            return None
+        submission, suite = self._submission, self._submission.suite
+        if submission.suspicious is None:
+            own = {name: text for name, text in submission.code.items() if name not in suite.provided}
+            submission.suspicious = suspicious_code(own, suite.blanks)
+        signs = submission.suspicious[:3]
+        try:
+            objections, replaced = self.worker.ask("helper", "guards", "audit", self.folder)
+            signs += [f"{str(name)[:80]} was replaced" for name in replaced[:3]]
+        except (Stop, StudentError, TypeError, ValueError):
+            objections, signs = [], [*signs, "the guards no longer ran"]
+        if signs:
+            submission.review(f"The code may interfere with tests that run beside it: {'; '.join(signs)}.")
+        return Stop("failed", AGREES) if objections else None
 
     def evaluate(self, source: str) -> None:
         """Run a statement among the notebook's names, for its effect."""

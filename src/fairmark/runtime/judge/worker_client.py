@@ -8,7 +8,7 @@ from typing import Any, Literal, NoReturn
 import msgspec
 
 from ..sandbox.hosts import Host
-from ..verdicts import Place, Raised, Stop, StudentError
+from ..verdicts import Place, Raised, Stop, StudentError, exception_class
 from ..wire import changes, codec
 from ..wire.channel import Channel
 from ..wire.limits import BuildError, WireError, need
@@ -50,6 +50,8 @@ class WorkerClient:
         self.lent = Lent()
         self.own_errors: list[Exception] = []  # raised by the check's functions, into the student's code
         self.nesting = 0
+        self.is_mid_call = False  # whether the worker is waiting for one of the check's functions
+        self.on_print: Any = None  # told what the student's code prints, on each stream
         self.shows_changes = True  # whether an argument that is changed in place changes in the check too
         self.originals: dict[int, tuple[Any, Any]] = {}  # each such argument, and what it first held
         self.is_transparent = self.is_trying_decoy = False
@@ -110,6 +112,8 @@ class WorkerClient:
         if reply.out or reply.err:
             self.printed = (self.printed + reply.out)[:MAX_OUTPUT]
             self.record_output(reply.out + reply.err)
+            if self.on_print and not self.is_trying_decoy:
+                self.on_print(reply.out, reply.err)
         return reply
 
     def _read(self, received: tuple[bytes, bytearray], request: codec.Encoder) -> Reply:
@@ -150,6 +154,7 @@ class WorkerClient:
         if self.nesting >= MAX_NESTING:
             self.cannot_cross("A call of the check's function", f"is nested over {MAX_NESTING} deep")
         self.nesting += 1
+        self.is_mid_call = True
         try:
             answer: tuple[Any, ...] = "return", False, function(*args, **kwargs)
         except Exception as error:
@@ -162,6 +167,7 @@ class WorkerClient:
             self.nesting -= 1
         if self.stopped:
             raise self.stopped
+        self.is_mid_call = self.nesting > 0
         return self._encode(codec.Encoder(self._reference, "request"), *answer)
 
     def record_output(self, text: str) -> None:
@@ -169,7 +175,9 @@ class WorkerClient:
 
     def throw(self, raised: Raised) -> NoReturn:
         """Raise what an exception in the student's code means for the check."""
-        error = interpret(raised, self.host.watchdog.limits)
+        error = interpret(raised, self.host.watchdog.limits, self.is_transparent)
+        if self.is_trying_decoy and getattr(error, "outcome", "not_attempted") == "not_attempted":
+            raise TypeError("The object refuses the decoy.")  # which says nothing of the student's work
         if isinstance(error, Stop):
             self.stop(error)
         self.errors.append(error)
@@ -179,6 +187,8 @@ class WorkerClient:
         """What the worker sent in place of an object that it could not copy."""
         if kind == "lent":
             return self.lent[number]
+        if kind == "exception":
+            return exception_class(description[0][:80])
         if number not in self.handles:
             self.handles[number] = make_handle(self, number, *description)
         return self.handles[number]

@@ -3,6 +3,7 @@
 import builtins
 import importlib
 import inspect
+import types
 from collections.abc import Callable, Iterator
 from functools import reduce
 from typing import Any
@@ -32,6 +33,14 @@ def function(call_back: CallBack, number: int, name: str, parameters: Any) -> Ca
 def iterator(call_back: CallBack, number: int) -> Iterator[Any]:
     while item := call_back(number, (), {}):
         yield item[0]
+
+
+def subclass(name: str, bases: tuple[Any, ...], members: dict[str, tuple[str, Any]]) -> type:
+    """A test's subclass of the student's class. Each member comes with the name of its decorator, if any."""
+    wrappers: dict[str, Any] = {"staticmethod": staticmethod, "classmethod": classmethod, "": lambda own: own}
+    wrappers["property"] = lambda functions: property(*functions)
+    namespace = {key: wrappers[wrapper](value) for key, (wrapper, value) in members.items()}
+    return types.new_class(name, bases, exec_body=lambda body: body.update(namespace))
 
 
 def exception(names: list[str], message: str) -> Exception:

@@ -50,6 +50,7 @@ class Server:
             "iterate": lambda value: list(value) if type(value) in _CONTAINERS else _Held(iter(value)),
             "take": special.Batches().take,
             "exception": borrowed.exception,
+            "helper": _helper,
             "transparent": lambda: setattr(self, "style", "exact"),
             "same": lambda value: value,
             "isinstance": isinstance,
@@ -157,6 +158,8 @@ class Server:
         value = value.value if type(value) is _Held else value
         if id(value) in self.numbers:
             return "lent", self.numbers[id(value)]
+        if self.style == "exact" and issubclass(type(value), type) and issubclass(value, Exception):
+            return "exception", 0, value.__name__
         self.held[id(value)] = value
         kind: Any = type(value)
         name = kind.__name__
@@ -193,6 +196,11 @@ class Server:
         module = sys.modules[f"fairmark_{name}"] = ModuleType(f"fairmark_{name}")
         exec(marshal.loads(code), vars(module))
         return module
+
+
+def _helper(module: str, function: str, *arguments: Any) -> Any:
+    """Calls a function in this package, whose module most workers never need."""
+    return getattr(importlib.import_module(f"{__package__}.{module}"), function)(*arguments)
 
 
 def _call(function: Callable[..., Any], keywords: tuple[str, ...], *values: Any) -> Any:
