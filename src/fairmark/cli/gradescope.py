@@ -29,14 +29,14 @@ def gradescope(
     Example: fairmark gradescope ASSIGNMENT --out autograder.zip
     """
     from ..course.layout import Course
-    from ..course.seed import course_seed
+    from ..course.seed import seed_for_class
     from ..data.sets import open_data
     from ..exports.gradescope.advice import advice
     from ..exports.gradescope.package import build_autograder
     from ..runtime.rubric import load_rubric
 
     chosen = Course.find(course).assignment(assignment)
-    seed = course_seed(chosen.course)
+    seed = seed_for_class(chosen)
     dataset = open_data(chosen, data, seed)
     needs = build_autograder(chosen, dataset, seed, show_hidden.value, out)
     print(f"Wrote {out}, on the data set {dataset.name!r}. It holds the solutions: keep it from students.")

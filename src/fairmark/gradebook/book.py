@@ -11,7 +11,7 @@ from .decisions import Decisions, RemoveStudent, SetMark
 from .format1 import is_format_1, migrate, put_away
 from .manual import write_sheet
 from .merging import SheetsRead
-from .records import Scheme, StudentRecord
+from .records import Revealed, Scheme, StudentRecord
 from .store import PRIVATE
 from .totals import Grade, Gradebook, grade_of, maximum
 
@@ -50,7 +50,7 @@ class GradeReader:
     def __init__(self, database: Database) -> None:
         if (scheme := database.get(Scheme)) is None:
             raise UserError(f"{database.out} holds no marks yet; run `fairmark mark` again")
-        self.database, self.scheme = database, scheme
+        self.database, self.scheme, self.revealed = database, scheme, database.get(Revealed)
         topics = (SetMark(item.id, 0).topic for item in scheme.manual)
         self.manual_in_play = not scheme.only and database.any_stands(SetMark, topics)
 
@@ -66,6 +66,7 @@ class GradeReader:
             manual_items=scheme.manual,
             manual_in_play=self.manual_in_play,
             partial=bool(scheme.only),
+            revealed=self.revealed is not None,
             strays=scheme.strays,
         )
 
@@ -80,7 +81,7 @@ class GradeReader:
         if not (submission and stamp and stamp.inputs == self.scheme.inputs_of(submission)):
             key = stamp = None
         load = partial(self._result, record, key)
-        grade = grade_of(self.scheme, record, load, decisions, self.manual_in_play)
+        grade = grade_of(self.scheme, record, load, decisions, self.manual_in_play, self.revealed)
         grade.result_key = key
         grade.result_digest = stamp.digest if stamp else ""
         grade.is_pending = bool(submission) and not stamp
@@ -88,7 +89,7 @@ class GradeReader:
 
     def _result(self, record: StudentRecord, key: ResultKey | None) -> Result:
         if key:
-            result = self.database.result(key)
+            result = self.database.result(key, reveal=self.revealed is not None)
             result.student = record.student  # a group's result is each member's
             return result
         return Result(

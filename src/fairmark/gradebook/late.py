@@ -2,10 +2,17 @@
 
 from datetime import UTC, datetime, timedelta
 from fractions import Fraction
+from typing import NamedTuple
 
 from ..runtime.rubric import Late, exact
 from .decisions import Decisions, GrantExtension, SetTime
 from .records import Due, Scheme, SubmissionRecord
+
+
+class Lateness(NamedTuple):
+    days: int
+    doubt: str = ""  # for a person to settle
+    times: tuple[datetime, datetime] | None = None  # of submission and the deadline, by the deadline's clock
 
 
 def days_late(submitted: datetime, due: datetime) -> int:
@@ -27,14 +34,14 @@ def own_due(due: Due, decisions: Decisions) -> datetime:
     return max([due.local, *(extended(due, each) for each, _ in decisions.standing(GrantExtension))])
 
 
-def lateness(scheme: Scheme, submission: SubmissionRecord, decisions: Decisions) -> tuple[int, str]:
-    """The days late, and any doubt about them that a person should settle."""
+def lateness(scheme: Scheme, submission: SubmissionRecord, decisions: Decisions) -> Lateness:
+    """How late the submission is, by the student's own deadline."""
     if submission.stored_late_days is not None and not decisions.standing(SetTime):
         is_unsure = bool(submission.stored_late_days and decisions.standing(GrantExtension))
         doubt = "The days late are from before the folder was migrated; mark this student's download again."
-        return submission.stored_late_days, doubt * is_unsure
+        return Lateness(submission.stored_late_days, doubt * is_unsure)
     if scheme.due is None:
-        return 0, "The LMS calls this late, but no --due was given." * submission.flagged_late
+        return Lateness(0, "The LMS calls this late, but no --due was given." * submission.flagged_late)
     due, time, doubt = own_due(scheme.due, decisions), submission.submitted, ""
     is_on_time = submission.source == "canvas" and not submission.flagged_late
     for given, decision in decisions.standing(SetTime):
@@ -47,12 +54,13 @@ def lateness(scheme: Scheme, submission: SubmissionRecord, decisions: Decisions)
                 doubt = f"The time of submission has moved to {given}; mark a download that has this work."
     if time is None:
         unknown = "The time of this submission is not known, so no late penalty was taken; see --times."
-        return 0, "" if is_on_time else unknown
-    days = days_late(time if time.tzinfo else time.replace(tzinfo=due.tzinfo), due)
+        return Lateness(0, "" if is_on_time else unknown)
+    time = time.astimezone(due.tzinfo) if time.tzinfo else time.replace(tzinfo=due.tzinfo)
+    days = days_late(time, due)
     if days and scheme.unknown_extensions and not decisions.standing(GrantExtension):
         strangers = ", ".join(scheme.unknown_extensions[:5])
         doubt = doubt or f"This is late, and there are extensions for unknown ids ({strangers})."
-    return days, doubt
+    return Lateness(days, doubt, (time, due) if days else None)
 
 
 def after_penalty(earned: Fraction, obtainable: Fraction, days: int, late: Late) -> Fraction:

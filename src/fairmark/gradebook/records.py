@@ -59,6 +59,7 @@ class SubmissionRecord(msgspec.Struct, kw_only=True, omit_defaults=True):
     submitted: datetime | None = None  # without a zone, it is by the clock of the due date
     flagged_late: bool = False
     repairs: tuple[str, ...] = ()
+    notices: tuple[str, ...] = ()  # those of `reviews` that the student is told too
     reviews: tuple[str, ...] = ()
     doubts: tuple[str, ...] = ()  # these become reviews if the checks take any marks off
     other_versions: tuple[OtherVersion, ...] = ()
@@ -144,6 +145,14 @@ class Scheme(msgspec.Struct, kw_only=True):
 
     def inputs_of(self, submission: SubmissionRecord) -> Inputs:
         return msgspec.structs.replace(self.inputs, submission=submission.code)
+
+
+class Revealed(msgspec.Struct, kw_only=True):
+    """Students may see the details of hidden checks. It cannot be taken back."""
+
+    author: str
+    time: datetime
+    attempts: dict[str, list[str]]  # those that had been handed in by then, by submitter
 
 
 class LastShown(msgspec.Struct, omit_defaults=True):

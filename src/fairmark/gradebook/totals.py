@@ -6,6 +6,7 @@ Totals are computed here alone. Every report and export shows the `Grade` that `
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from datetime import datetime
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -25,7 +26,7 @@ from .decisions import (
     SetOverride,
 )
 from .late import after_penalty, lateness
-from .records import Inputs, Scheme, StudentRecord
+from .records import Inputs, Revealed, Scheme, StudentRecord
 
 
 class ManualMark(NamedTuple):
@@ -77,9 +78,11 @@ class Grade:
     code: str = ""  # the name under which the files that were marked are stored
     override: Override | None = None
     late_days: int = 0
+    late_times: tuple[datetime, datetime] | None = None  # if it was late: when it came, and when it was due
     penalty: float = 0  # marks lost by being late
     reviews: list[str] = field(default_factory=list)  # those that are open; not for the student
     repairs: list[str] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)  # what the student must be told about their upload
     attempt: str = ""  # as the download names it
     report: str = ""  # the PDF, relative to the output folder
     inputs: Inputs | None = None
@@ -90,7 +93,7 @@ class Grade:
 
     @property
     def result(self) -> Result:
-        """It holds no details of hidden checks. It is read on each use, to keep a class out of memory."""
+        """It is read on each use, to keep a class out of memory. Students may see all of it but `reviews`."""
         return self.load_result()
 
 
@@ -106,6 +109,7 @@ class Gradebook:
     manual_items: list[ManualItem] = field(default_factory=list)
     manual_in_play: bool = False  # someone has a manual mark, so everyone's maximum counts them
     partial: bool = False  # marked with --task
+    revealed: bool = False  # students may see the details of hidden checks
     strays: list[str] = field(default_factory=list)
     refused_rows: list[str] = field(default_factory=list)  # of markers' sheets
     grades: list[Grade] = field(default_factory=list)
@@ -121,6 +125,7 @@ def grade_of(
     load_result: Callable[[], Result],
     decisions: Decisions,
     manual_in_play: bool,
+    revealed: Revealed | None = None,
 ) -> Grade:
     """Under `--task`, the total is the checks' marks for those tasks, and no decision changes it."""
     result, submission = load_result(), decisions.as_marked(record)
@@ -142,7 +147,9 @@ def grade_of(
     if submission:
         grade.repairs, grade.attempt = list(submission.repairs), submission.label
         grade.inputs, grade.code = scheme.inputs_of(submission), submission.stored_as
-        grade.repair = decisions.repair_of(record)
+        grade.repair, grade.notices = decisions.repair_of(record), list(submission.notices)
+        if revealed and record.attempt not in revealed.attempts.get(submission.submitter, ()):
+            grade.reviews.append("This attempt was first seen after the hidden checks were revealed.")
         grade.reviews += submission.doubts if result.total != result.max else ()
     if not scheme.only:
         _Totals(grade, scheme, record, decisions, manual_in_play).apply(result)
@@ -171,7 +178,7 @@ class _Totals:
         manual = self._manual_marks()
         grade.notes = [note for note, made in self.decisions.standing(SetNote) if self._fits(made, None)]
         if submission:
-            grade.late_days, doubt = lateness(scheme, submission, self.decisions)
+            grade.late_days, doubt, grade.late_times = lateness(scheme, submission, self.decisions)
             grade.reviews += [doubt] if doubt and scheme.late.policy != "none" else []
         if result.total is not None:
             earned = self._less_deduction(self._task_marks(result)) + manual

@@ -9,6 +9,7 @@ from functools import cache, partial
 from itertools import islice
 from pathlib import Path
 
+from ..runtime.code import same_text
 from ..runtime.errors import UserError
 from ..runtime.rubric import Rubric
 from . import limits, lms
@@ -18,7 +19,7 @@ from .blackboard import blackboard
 from .canvas import canvas
 from .gradescope import gradescope
 from .limits import Refused
-from .omissions import HandedOut, same_text
+from .omissions import HandedOut
 from .repositories import repositories
 from .submission import Submission, take
 from .survey import Survey
@@ -75,9 +76,7 @@ class ClassDownload:
             working = take(attempt.working_copy, self.rubric, self.handed_out).files
             names = (name for name in self.rubric.student_files if name in working)
             if changed := [n for n in names if not same_text(working[n], submission.files.get(n, b""))]:
-                submission.reviews.append(
-                    f"Changes to {', '.join(changed)} were never committed, nor marked."
-                )
+                submission.tell(f"Changes to {', '.join(changed)} were never committed, nor marked.")
         return submission
 
     def _load_latest(self, attempts: list[Attempt], earlier: list[Entry]) -> Submission:
@@ -99,9 +98,7 @@ class ClassDownload:
             if added := ", ".join(sorted(submission.files.keys() - had)):
                 rest = f"and {added} from earlier ones"
                 submission.reviews = [each for each in submission.reviews if each != submission.missing]
-                submission.reviews.append(
-                    f"The latest attempt lacks {added}, so an earlier one's was marked."
-                )
+                submission.tell(f"The latest attempt lacks {added}, so an earlier one's was marked.")
                 if still := [name for name in missing if name not in lost]:
                     submission.reviews.append(f"No attempt has {', '.join(still)}.")
         elif lost:

@@ -31,12 +31,6 @@ class HandedOut:
         return STAMP.sub(b"", content).removeprefix(b"\xef\xbb\xbf").split() == blank.split()
 
 
-def same_text(first: bytes, second: bytes) -> bool:
-    return (
-        first == second or first.replace(b"\r\n", b"\n").rstrip() == second.replace(b"\r\n", b"\n").rstrip()
-    )
-
-
 def some(names: Sequence[str]) -> str:
     return ", ".join(names[:5]) + (f" and {len(names) - 5:,} more" if len(names) > 5 else "")
 

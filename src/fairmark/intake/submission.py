@@ -9,7 +9,7 @@ from pathlib import Path
 
 import msgspec
 
-from ..runtime.code import is_code
+from ..runtime.code import is_code, same_text
 from ..runtime.errors import UserError
 from ..runtime.rubric import Rubric
 from . import limits
@@ -17,7 +17,7 @@ from .archives import stem
 from .limits import Refused
 from .names import earlier_names, is_python
 from .notebooks import cell_texts, code_of_file, comes_from, fit_to_keep, is_notebook_file
-from .omissions import STAMP, HandedOut, Mentions, code_texts, left_out, other_work, same_text, some
+from .omissions import STAMP, HandedOut, Mentions, code_texts, left_out, other_work, some
 from .survey import Folder, Found, Survey
 from .tree import Node, clean, folder_of, from_disk
 
@@ -31,12 +31,18 @@ class Submission:
     other_versions: dict[tuple[str, str], bytes] = field(default_factory=dict)  # by name and path
     repairs: list[str] = field(default_factory=list)
     reviews: list[str] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)  # those of `reviews` that the student is told too
     doubts: list[str] = field(default_factory=list)  # reasons for review, if the checks take marks off
     missing: str = ""  # the one of `reviews` that names the files that were not handed in
     refused: str = ""  # why nothing could be taken
     built_on: str | None = None  # the digest of the data set that its skeleton names
     built_on_name: str = ""  # that data set's name
     built_for: str = ""  # the assignment that its skeleton names
+
+    def tell(self, notice: str) -> None:
+        """Ask for review, and put the reason at the top of the student's feedback."""
+        self.reviews.append(notice)
+        self.notices.append(notice)
 
 
 class _Plan(msgspec.Struct):
@@ -167,7 +173,7 @@ class _Choice:
         others = {e.path: self._read(e) for e in rest if not same_text(typed(self._read(e)), typed(content))}
         self.submission.other_versions |= {(name, path): each for path, each in others.items()}
         if differing := list(others):
-            self.submission.reviews.append(
+            self.submission.tell(
                 f"There are different versions of {name}. {first.path} was marked, not {some(differing)}."
             )
         if first.node.name != name.rpartition("/")[2]:
@@ -203,7 +209,7 @@ class _Choice:
             except Refused as why:
                 if is_python(path):
                     raise
-                self.submission.reviews.append(f"{copies[0].path} was left out: {why}.")
+                self.submission.tell(f"{copies[0].path} was left out: {why}.")
 
     def _spelling(self, found: Found, mentions: Mentions) -> str:
         """A file keeps its name, unless the rubric or the student's code wants it under an earlier one."""
@@ -249,11 +255,11 @@ class _Choice:
             self.submission.report = first.node.name, content
             others = [e for e in rest if e.node.size != len(content) or e.node.read(allowance) != content]
         except Refused as why:
-            self.submission.reviews.append(f"The report {first.path}, or a copy of it, was not taken: {why}.")
+            self.submission.tell(f"The report {first.path}, or a copy of it, was not taken: {why}.")
             return
         if others:
             paths = some([each.path for each in others])
-            self.submission.reviews.append(
+            self.submission.tell(
                 f"More than one file could be the report. {first.path} was kept, and not {paths}."
             )
         with suppress(Refused):  # markers are shown as many of the others as the limit allows
@@ -299,7 +305,7 @@ class _Choice:
             submission.missing = f"{some(missing)} {'were' if missing[1:] else 'was'} not handed in.{beside}"
             submission.reviews.append(submission.missing)
         if untouched and others:
-            submission.reviews.append(f"Nothing in {some(untouched)} differs from the skeleton.{beside}")
+            submission.tell(f"Nothing in {some(untouched)} differs from the skeleton.{beside}")
         if wanted := left_out(survey, submission.files, self.handed_out):
             submission.doubts.append(
                 f"The checks or the student's code may need {some(wanted)}, which was left out. "

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..course.layout import Assignment, Course
-from ..course.seed import course_seed
+from ..course.seed import is_retired, seed_for_class
 from ..gradebook.store import MARKS, PRIVATE, REPORT, SETTINGS, Settings, recall
 from ..runtime.errors import UserError
 from ..runtime.rubric import Task
@@ -82,10 +82,12 @@ def settle(request: Request) -> tuple[Assignment, Settings, list[str]]:
     assignment = course.assignment(request.assignment)
     if course != Course.bundled():  # so that a regrade from another folder finds the same checks
         options["course"] = str(course.root)
-    seed = earlier.seed if earlier else course_seed(course)
+    seed = earlier.seed if earlier else seed_for_class(assignment)
     notes = [f"As before: --{name} {value}" for name, value in kept.items()]
     if os.environ.get("FAIRMARK_SEED") not in (None, "", str(seed)):
         notes.append(f"FAIRMARK_SEED is not used: {out} keeps the seed of its first run.")
+    if is_retired(seed, assignment.name):
+        notes.append(f"The hidden inputs of {out} have been revealed. Mark a new class into a new folder.")
     accepted = earlier.accepted_data if earlier else ""
     return (
         assignment,

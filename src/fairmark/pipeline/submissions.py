@@ -152,6 +152,7 @@ class _Recorder:
             submitted=entry.submitted,
             flagged_late=entry.flagged_late,
             repairs=tuple(submission.repairs),
+            notices=tuple(filter(None, [submission.refused, *submission.notices])),
             reviews=tuple(reviews),
             doubts=tuple(submission.doubts),
             other_versions=tuple(

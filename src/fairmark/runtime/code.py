@@ -24,6 +24,13 @@ def file_of(module: str) -> str:
     return module.replace(".", "/") + SOURCE_SUFFIX
 
 
+def same_text(first: bytes, second: bytes) -> bool:
+    """Whether they differ in no more than their line endings and the space at their end."""
+    return (
+        first == second or first.replace(b"\r\n", b"\n").rstrip() == second.replace(b"\r\n", b"\n").rstrip()
+    )
+
+
 def python_texts(file: str, content: bytes) -> dict[str, bytes]:
     """A file's Python, for tools that only read it: the file itself, or each code cell of a notebook."""
     if not is_notebook(file):
