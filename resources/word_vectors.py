@@ -11,23 +11,49 @@ from fairmark.data import MissingSource
 
 from .records import Review
 from .sources import Sources
-from .synthetic import SyntheticSources
+from .synthetic import SyntheticSources, lexicon
 
 LABELS = {"pos": "positive", "neg": "negative"}
 IMDB_IDS = 5000  # of each label, which makes the course's 10,000 reviews
 FIRST_WORDS = 100  # of a GloVe file are always kept: its punctuation is part of the exercise
 SAMPLE_WIDTHS = (50, 100, 200, 300)
+PLAIN_WORDS = 400  # so few that the slowest way to make BOW vectors takes seconds
+OPPOSITES_APART = 0.14  # the spread of each number's difference between a word and its opposite
 
 
 def sample(out: Path, seed: int) -> None:
     """Enough reviews for mini-batches to converge, and few enough for one example a step to take seconds."""
     fixed = SyntheticSources(0)
-    public = fixed.reviews(2000)
+    public = _simplified(fixed.reviews(2000))
     # Negative, so that no course's seed draws the public reviews again.
-    _write_reviews(out, public, SyntheticSources(-1 - seed).reviews(1000))
-    words = _common_words(public)
+    _write_reviews(out, public, _simplified(SyntheticSources(-1 - seed).reviews(1000)))
+    words = _common_words(public) - set(lexicon()["plain"][100::20])  # the real GloVe lacks some words too
     for width in SAMPLE_WIDTHS:
-        _write_glove(out, words, *fixed.glove(width, words=3000))
+        _write_glove(out, words, *_with_close_opposites(*fixed.glove(width, words=3000)))
+
+
+def _simplified(reviews: list[Review]) -> list[Review]:
+    """Drop the rarer plain words. Start with three common ones, as a real review starts with the plot."""
+    rng, plain = random.Random(0), lexicon()["plain"]
+    rare = set(plain[PLAIN_WORDS:])
+    simplified = []
+    for review in reviews:
+        opening = " ".join(rng.choices(plain[:100], k=3)).capitalize()
+        rest = [word for word in review.text.split() if word.lower().strip(".,!") not in rare]
+        simplified.append(review._replace(text=f"{opening}. {' '.join(rest)}"))
+    return simplified
+
+
+def _with_close_opposites(words: list[str], vectors: np.ndarray) -> tuple[list[str], np.ndarray]:
+    """Put each negative word beside a positive one, as the real GloVe has "bad" beside "good".
+
+    That makes the sample as hard as IMDb: fixed 50-wide vectors stay below 80%, and to pass 82% takes
+    fine-tuning or wider ones.
+    """
+    positive, negative = ([words.index(word) for word in lexicon()[label]] for label in LABELS)
+    noise = np.random.default_rng(0).normal(scale=OPPOSITES_APART, size=vectors[positive].shape)
+    vectors[negative] = vectors[positive] + noise
+    return words, vectors
 
 
 def prepare(sources: Sources, out: Path) -> None:

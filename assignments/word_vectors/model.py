@@ -16,8 +16,9 @@ from torch.nn.utils.rnn import pad_sequence
 from .review_data import read_lines
 
 BATCH_SIZE = 32
-BOW_EPOCHS = 30
+BOW_EPOCHS = 20
 GLOVE_EPOCHS = 6
+WELL_FITTED = 0.96  # once this share of the training reviews is right, more epochs only overfit
 
 
 def classifier(width: int, hidden_size: int) -> nn.Module:
@@ -149,13 +150,17 @@ class Model:
         optimizer = torch.optim.Adam(network.parameters(), lr=self.lr, fused=True)
         labels = torch.tensor(self.train_label)
         for epoch in tqdm(range(epochs), desc="Training", unit=" epochs", disable=None):
+            right = 0
             for batch in torch.randperm(len(train)).split(BATCH_SIZE):
                 logits = network(train[batch])  # [B, 2]
+                right += int(self.rightness(logits, labels[batch])[0])
                 loss = nn.functional.cross_entropy(logits, labels[batch])
                 optimizer.zero_grad()
                 loss.backward()
                 optimizer.step()
             self._report(epoch, network(valid))
+            if right > WELL_FITTED * len(train):
+                break
 
     # END SOLUTION
 

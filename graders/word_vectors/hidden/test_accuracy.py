@@ -1,6 +1,7 @@
 """The marks: accuracy on held-out reviews, whose labels stay in the judge."""
 
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 import pytest
@@ -11,11 +12,24 @@ from fairmark import check, fail
 from ..public import tools
 from ..public.flags import read_flags
 
-ADVICE = {
-    "BOW": "Train until the validation loss stops falling, and try another --lr or --hidden_size.",
-    "GLOVE": "Fine-tune the word vectors and write them back to embeddings_dict, or use wider ones.",
+# Each of these faults costs a share of what the accuracy earns. The keys are the checks that find them.
+DEDUCTIONS = {
+    "BOW": {
+        "bow_vectors": "sentence2vec does not give the mean that the handout describes.",
+        "bow_clears_gradients": tools.ZERO_GRAD,
+    },
+    "GLOVE": {
+        "glove_vectors": "load_glove or sentence2vec gives other vectors than the handout describes.",
+        "glove_clears_gradients": tools.ZERO_GRAD,
+    },
 }
-CRASH = "Training or predicting did not finish. Run `python run.py --algo {} --test` with your flags."
+
+
+class Run(NamedTuple):
+    accuracy: float
+    diagnosis: str
+    depends_on_luck: bool = True  # whether other random weights could do better
+    ran_out_of_time: bool = False
 
 
 @cache
@@ -23,42 +37,49 @@ def held_out(data):
     return read_reviews(data.hidden / "reviews.txt", data.hidden / "labels.txt")
 
 
-def one_run(student, flags, reviews, seconds):
-    """Train a new Model. Gives its accuracy, and what we can see went wrong."""
+def train_and_score(student, algo, flags, reviews, seconds):
+    """Train a new Model. Gives its accuracy, and what we can see that may have lowered it."""
     sentences, labels = zip(*reviews, strict=True)
     model = tools.build(student, flags)
     model.load_dataset()
-    loss = model.training(seconds=seconds)
+    model.training(seconds=seconds)
     scores = tools.class_scores(model.predict(list(sentences)), len(labels))
     # NLLLoss on probabilities is negative too, but bounded; on raw scores it falls for ever.
-    if loss < -1 and not ((scores >= 0) & (scores <= 1)).all():
-        fail(f"The loss does not converge: it ended at {loss:.3g}.", tools.MISFIT)
-    predictions = scores.argmax(axis=1)
-    accuracy = np.mean((predictions == labels) & ~np.isnan(scores).any(axis=1))
-    diagnosis = ""
-    if np.isnan(scores).any():
-        diagnosis = "The network's scores are NaN: look for a log of 0, or too high an --lr."
+    if model.loss < -1 and not ((scores >= 0) & (scores <= 1)).all():
+        fail(f"The loss does not converge: it ended at {model.loss:.3g}.", tools.MISFIT)
+    accuracy = np.mean((scores.argmax(axis=1) == labels) & ~np.isnan(scores).any(axis=1))
+
+    if model.vectors_differ(list(sentences[:20])) is not True:
+        run = Run(accuracy, "sentence2vec gave different reviews the same vector.", depends_on_luck=False)
     elif model.interrupted is True:
-        diagnosis = "Training was stopped at the time limit. Use mini-batches, or fewer epochs."
+        run = Run(accuracy, "Training was stopped at the time limit.", ran_out_of_time=True)
+    elif model.changed is not True:
+        run = Run(accuracy, "training() left the weights of self.model as they were.", depends_on_luck=False)
+    elif np.isnan(scores).any():
+        run = Run(accuracy, "The scores are NaN, as they are after a log of 0 or with too high an --lr.")
     elif accuracy < 0.35:
-        diagnosis = "The classes are the wrong way round: 0 is positive and 1 is negative."
-    elif accuracy < 0.6:
-        diagnosis = "That is about chance. See that each step updates self.model and that the loss falls."
+        swapped = "The classes are the wrong way round: 0 is positive and 1 is negative."
+        run = Run(accuracy, swapped, depends_on_luck=False)
+    elif algo == "GLOVE" and model.tuned is not True:
+        fixed = "Training left embeddings_dict as it was. Fine-tune the vectors and write them back to it."
+        run = Run(accuracy, fixed)
+    else:
+        run = Run(accuracy, f"`python run.py --algo {algo} --test` estimates the accuracy.")
     model.close()
-    return accuracy, diagnosis
+    return run
 
 
 @pytest.mark.parametrize(
     "algo",
     [
-        pytest.param(algo, marks=check(algo, requires=[f"{algo.lower()}_vectors"], hint=CRASH.format(algo)))
-        for algo in ("BOW", "GLOVE")
+        pytest.param(task, marks=check(task, requires=f"{task.lower()}_runs", after=list(earlier)))
+        for task, earlier in DEDUCTIONS.items()
     ],
 )
 def test_accuracy(student, data, marking, rng, algo):
     """The {task} classifier is accurate on held-out reviews"""
-    tiers = marking.setting(f"{algo.lower()}_accuracy")
-    full = np.max(np.atleast_2d(tiers)[:, 0])
+    tiers = np.atleast_2d(marking.setting(f"{algo.lower()}_accuracy"))
+    full = tiers[:, 0].max()
     flags = read_flags(student.files, algo)
     width = tools.offered_width(data, flags)
     unheeded = list(flags.faults)
@@ -70,14 +91,28 @@ def test_accuracy(student, data, marking, rng, algo):
     try:
         for _ in range(marking.setting("runs")):
             spent = student.cpu_time(
-                lambda left=seconds: runs.append(one_run(student, flags.text(width), reviews, left))
+                lambda left=seconds: runs.append(
+                    train_and_score(student, algo, flags.text(width), reviews, left)
+                )
             )
             seconds -= spent
-            if max(runs)[0] >= full or seconds < spent:
+            if runs[-1].accuracy >= full or not runs[-1].depends_on_luck or seconds < spent:
                 break
     finally:
-        if unheeded and not (runs and max(runs)[0] >= full):
+        if unheeded and not (runs and max(runs).accuracy >= full):
             marking.review(f"{algo} fell short without the student's own flags: {unheeded[0]}.")
-    accuracy, diagnosis = max(runs)
-    hint = f"The accuracy was {accuracy:.2%}. {diagnosis or ADVICE[algo]}"
-    marking.threshold(f"{algo} accuracy", accuracy, tiers, hint=hint)
+    best = max(runs)
+    if best.accuracy < full and best.ran_out_of_time and not data.real:
+        marking.review(f"{algo} was stopped at the sample's short time limit, and fell short.")
+
+    faults = [DEDUCTIONS[algo][name] for name in marking.failed_earlier]
+    kept = round(1 - marking.setting("deduction") * len(faults), 6)
+    notes = [f"The accuracy was {best.accuracy:.2%}.", *faults]
+    if faults and best.accuracy >= tiers[:, 0].min():
+        notes.append(f"That costs {1 - kept:.0%} of what the accuracy earns.")
+    if best.accuracy < full:
+        notes.append(best.diagnosis)
+    hint = " ".join(notes)
+    marking.award(kept, " ".join(faults), hint)
+    shares = [(row[0], round(kept * (row[1] if len(row) > 1 else 1), 6)) for row in tiers.tolist()]
+    marking.threshold(f"{algo} accuracy", best.accuracy, shares, hint=hint)

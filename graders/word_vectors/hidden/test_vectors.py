@@ -1,4 +1,4 @@
-"""The prerequisites: sentence2vec and load_glove, on drawn words, vectors and sentences."""
+"""sentence2vec and load_glove, on drawn words, vectors and sentences. The accuracy checks charge for them."""
 
 import string
 
@@ -38,11 +38,11 @@ def draw_glove(rng, width, words):
     return dict(zip(rows, vectors, strict=True))
 
 
-@check("BOW", weight=0, requires=["bow_example"], hint=tools.MEAN)
-def test_bow_vectors(student, rng):
+@check("BOW", weight=0, requires=["bow_example"])
+def test_bow_vectors(toy_model, rng):
     """sentence2vec gives the mean BOW vector of any sentence"""
-    words = draw_words(rng, rng.integers(60, 90))
-    model = tools.toy(student, "BOW", words)
+    words = draw_words(rng, rng.integers(30, 45))
+    model = toy_model("BOW", words)
     model.load_dataset()
     one_hot = tools.one_hot_vectors(model, words)
     for sentence in draw_sentences(rng, words):
@@ -53,23 +53,23 @@ def test_bow_vectors(student, rng):
     "GLOVE",
     weight=0,
     requires=["load_glove_example"],
-    hint="The file is UTF-8, and each of its lines is a word and then its numbers, with spaces between them.",
+    hint="The file is UTF-8. Like the real one, it has punctuation, numbers and accents among its words.",
 )
-def test_load_glove(student, rng):
+def test_load_glove(toy_model, width, rng):
     """load_glove reads any GloVe file"""
     words = draw_words(rng, 60)
     words[1:1] = AWKWARD_WORDS
-    glove = draw_glove(rng, tools.toy_width(student), words)
-    tools.expect_loaded(tools.toy(student, "GLOVE", words, glove), glove, words)
+    glove = draw_glove(rng, width, words)
+    tools.expect_loaded(toy_model("GLOVE", words, glove), glove, words)
 
 
-@check("GLOVE", weight=0, requires=["load_glove", "glove_example"], hint=tools.MEAN)
-def test_glove_vectors(student, rng):
+@check("GLOVE", weight=0, requires=["load_glove", "glove_example"])
+def test_glove_vectors(toy_model, width, rng):
     """sentence2vec gives the mean GloVe vector of any sentence"""
-    words, width = draw_words(rng, 40), tools.toy_width(student)
+    words = draw_words(rng, 40)
     present, missing = words[:-4], words[-4:]
     glove = draw_glove(rng, width, present)
-    model = tools.toy(student, "GLOVE", words, glove)
+    model = toy_model("GLOVE", words, glove)
     model.load_dataset()
     vectors = glove | tools.vectors_given_to(model, missing, width)
     for sentence in draw_sentences(rng, present):

@@ -4,9 +4,40 @@ import gc
 import inspect
 import time
 from collections import deque
+from functools import cache
+from math import inf
 
 import numpy as np
 import torch
+from torch.optim.optimizer import register_optimizer_step_post_hook
+
+
+@cache
+def _read_reviews(review_file, label_file, limit):
+    from review_data import read_labels, read_lines, tokenise
+
+    texts = [tokenise(text) for _, text in read_lines(review_file)[:limit]]
+    return list(zip(texts, read_labels(label_file), strict=False))
+
+
+class GradientWatch:
+    """Notes an optimiser that takes a step when its gradients have not been cleared since its last one."""
+
+    def __init__(self):
+        self.uncleared, self.added_to, self.reused = set(), set(), False
+
+    def before_backward(self):
+        self.uncleared = {optimiser for optimiser in self.uncleared if self._has_gradient(optimiser)}
+        self.added_to = set(self.uncleared)
+
+    def after_step(self, optimiser, *_):
+        self.reused |= optimiser in self.added_to
+        self.uncleared.add(optimiser)
+
+    @staticmethod
+    def _has_gradient(optimiser):
+        weights = [weight for group in optimiser.param_groups for weight in group["params"]]
+        return any(weight.grad is not None and weight.grad.to_dense().any() for weight in weights)
 
 
 class Model:
@@ -17,7 +48,8 @@ class Model:
 
         self.started = time.process_time()
         self.args = run.parse_args(flags.split())
-        reviews = run.read_reviews(self.args.review_file, self.args.label_file)[:limit]
+        reviews = _read_reviews(self.args.review_file, self.args.label_file, limit)
+        reviews = [(list(words), label) for words, label in reviews]  # the Model may change its lists
         self.model, self.vocab = run.build_model(self.args, reviews)
 
     def embeddings_dict(self, words):
@@ -42,16 +74,21 @@ class Model:
         """The scores of `sentences`, or else of three made from the commonest words."""
         return self.predictor.scores(sentences or [list(self.vocab)[:length] for length in (5, 10, 20)])
 
+    def vectors_differ(self, sentences):
+        return len({self.predictor.vector(words).tobytes() for words in sentences}) > 1
+
     def _weights(self):
         network = getattr(self.model, "model", None)
         state = network.state_dict().values() if isinstance(network, torch.nn.Module) else []
         known = [each for each in state if not torch.nn.parameter.is_lazy(each)]
         return np.concatenate([[], *(each.detach().double().numpy().ravel() for each in known)])
 
-    def training(self, seconds=float("inf"), steps=float("inf")):
-        """Train, with a Ctrl-C at the first step past either limit. Gives the mean of the last losses."""
+    def training(self, seconds=inf, steps=inf):
+        """Train, with a Ctrl-C at the first step past either limit. Notes what training did."""
         backward, losses, taken = torch.Tensor.backward, deque(maxlen=50), 0
-        before, self.interrupted = self._weights(), False
+        words = list(self.vocab)[:50]
+        weights, vector, gradients = self._weights(), self.sentence2vec(words), GradientWatch()
+        hook, self.interrupted = register_optimizer_step_post_hook(gradients.after_step), False
 
         def watched(loss, *args, **kwargs):
             nonlocal taken
@@ -59,6 +96,8 @@ class Model:
             if taken > steps or time.process_time() - self.started > seconds:
                 self.interrupted = True
                 raise KeyboardInterrupt
+            if steps < inf:  # a whole training is not slowed down
+                gradients.before_backward()
             losses.append(loss.item() if loss.numel() == 1 else loss.mean().item())
             return backward(loss, *args, **kwargs)
 
@@ -70,8 +109,11 @@ class Model:
                 raise
         finally:
             torch.Tensor.backward = backward
-        self.changed = not np.array_equal(before, self._weights())
-        return float(np.mean(losses)) if losses else 0.0
+            hook.remove()
+        self.changed = not np.array_equal(weights, self._weights())
+        self.tuned = not np.array_equal(vector, self.sentence2vec(words))
+        self.reuses_gradients = gradients.reused
+        self.loss = float(np.mean(losses)) if losses else 0.0
 
     def close(self):
         """Free the vectors, which may fill most of the memory, before the next run."""

@@ -4,18 +4,15 @@ import numpy as np
 
 from fairmark import as_array, expect_array, fail
 
-from .flags import DEFAULT_WIDTH, read_flags
+from .flags import DEFAULT_WIDTH
 
 WIDEST = 300
-MEAN = "A sentence's vector is the mean of its words' vectors, and a word counts each time it occurs."
+MEAN = "The result is not the mean of the sentence's word vectors, with each repeat of a word counted."
 MISSING = (
-    "A word with no GloVe vector adds nothing to the sum. Go on to the next word, and divide either by the "
-    "number of words found (as here) or by the number of all the words."
+    "This sentence has a word with no GloVe vector. Such a word adds nothing to the sum, and you may divide "
+    "by the number of words found or by the number of all the words."
 )
-NETWORK = (
-    "self.model takes float32 [B, width] and gives [B, 2]. The width is len(vocab) for BOW and embed_size "
-    "for GloVe. Use CrossEntropyLoss on raw scores, or NLLLoss after LogSoftmax(dim=1)."
-)
+ZERO_GRAD = "Training keeps each step's gradient for the next. Call zero_grad() once for every step."
 MISFIT = (
     "The loss falls below zero, so it does not fit the output layer. NLLLoss needs LogSoftmax(dim=1) as the "
     "last layer; CrossEntropyLoss takes raw scores."
@@ -24,12 +21,6 @@ MISFIT = (
 
 def glove_path(width):
     return f"glove/glove.6B.{width}d.txt"
-
-
-def toy_width(student):
-    """The width that the student chose: their code need not work with any other."""
-    width = read_flags(student.files, "GLOVE").width
-    return width if width <= WIDEST else DEFAULT_WIDTH
 
 
 def offered_width(data, flags):
@@ -46,30 +37,16 @@ def build(student, flags, reviews="the course's reviews", **options):
     return student.probes().Model(flags, **options)
 
 
-def toy(student, algo, words, glove=None):
-    """A Model whose vocabulary is `words`, with `glove` as its GloVe file."""
-    flags = read_flags(student.files, algo)
-    width = toy_width(student) if glove else DEFAULT_WIDTH
-    if glove:
-        lines = [" ".join([word, *(f"{x:.5g}" for x in vector)]) + "\n" for word, vector in glove.items()]
-        student.write(glove_path(width), "".join(lines))
-    # Each review has the first word, which has a GloVe vector, and a word too rare for the vocabulary.
-    reviews = [[words[0], *words[n % 4 :: 4], *words[: n % 3], f"rare{n}"] for n in range(40)]
-    student.write("data/reviews.txt", "".join(" ".join(review) + "\n" for review in reviews))
-    student.write("data/labels.txt", "positive\nnegative\n" * 20)
-    return build(student, flags.text(width), f"made-up reviews in a vocabulary of {len(words)} words")
-
-
 def expect_loaded(model, glove, words):
     """Only `words`, the vocabulary, must be there: a solution may leave the others out."""
     loaded = model.embeddings_dict(words)
     for word in words:
         if word not in loaded:
-            hint = (
-                "Every line is a word and its numbers: there is no header, and quotes and commas are words."
-            )
+            hint = "A word of the file is missing from embeddings_dict."
+            if word == next(iter(glove)):
+                hint = "The word on the file's first line is missing. The file has no header."
             fail(f"The GloVe file has {word!r}, but embeddings_dict does not.", hint)
-        hint = "A word's vector is all the numbers on its line, as they stand."
+        hint = "A word's entry in embeddings_dict differs from the numbers on its line of the file."
         expect_array(loaded[word], glove[word], f"embeddings_dict[{word!r}]", rtol=1e-3, atol=1e-4, hint=hint)
 
 
@@ -80,18 +57,16 @@ def one_hot_vectors(model, words):
         vector = vectors[word] = as_array(model.sentence2vec([word]), "the result of sentence2vec")
         what = f"The BOW vector of the one-word sentence {word!r}"
         if vector.ndim != 1 or len(vector) < len(words):
-            hint = "A BOW vector has one entry for each word of the vocabulary; embed_size is for GloVe."
+            hint = "A BOW vector must be flat, with one entry for each word of the vocabulary."
             fail(f"{what} has shape {list(vector.shape)}, but the vocabulary has {len(words)} words.", hint)
         if not vector.any():
-            hint = "For BOW, load_dataset passes ids, not words, so looking them up in the vocabulary fails."
+            hint = "A BOW vector is all zeros. For BOW, the provided load_dataset passes ids, not words."
             fail(f"{what} is all zeros; expected a 1 at the word's id.", hint)
         if np.count_nonzero(vector) != 1 or not np.isclose(vector.sum(), 1):
-            hint = (
-                "Start each sentence from zeros, count its words, and divide by the length of the sentence."
-            )
+            hint = "The mean BOW vector of a one-word sentence must be a single 1 among zeros."
             fail(f"{what} is {vector[:10].astype(float).round(4).tolist()}; expected a 1 among zeros.", hint)
         if (owner := owners.setdefault(vector.argmax(), word)) != word:
-            hint = "Each word needs its own entry. The vocabulary maps a word to [id, count]: use the id."
+            hint = "Two words share an entry. The vocabulary maps a word to [id, count]; the ids differ."
             fail(f"{what} is the same as that of {owner!r}.", hint)
         if vector.shape != vectors[words[0]].shape:
             fail(f"{what} has another width than that of {words[0]!r}.", "Every BOW vector has one width.")
@@ -110,15 +85,13 @@ def expect_mean(model, sentence, *allowed, hint=MEAN):
     mean = allowed[0]
     totals = [each * len(sentence) for each in allowed]
     if any(map(close, totals)):
-        hint = "That is the sum of the word vectors. Divide it by the number of words."
+        hint = "The result is the sum of the word vectors. Divide it by the number of words."
     elif any(close(total // len(sentence)) for total in totals) and (vector.any() or mean.min() >= 0):
-        hint = "The entries are rounded down. Divide with /, not //, and keep the result as floats."
+        hint = "The entries are rounded down, as they are by // or in an array of integers."
     elif not vector.any():
-        hint = (
-            "The vector is all zeros. For GloVe, load_dataset passes words: look them up in embeddings_dict."
-        )
-    elif len(sentence) > 100:
-        hint = "Every word of a sentence counts, however long the sentence is."
+        hint = "The vector is all zeros. The provided load_dataset passes ids for BOW and words for GloVe."
+    elif len(sentence) > 100 and hint == MEAN:
+        hint = "The vectors of short sentences are right, but that of a very long one is not."
     shown = " ".join(sentence[:12]) + (" ..." if len(sentence) > 12 else "")
     expect_array(vector, mean, f"the vector of {shown!r}", rtol=1e-3, atol=1e-4, hint=hint)
 
@@ -134,5 +107,5 @@ def vectors_given_to(model, missing, width):
 def class_scores(scores, count):
     """[count, 2]. They may be infinite, as the logarithm of a probability of 0 is."""
     if not (isinstance(scores, np.ndarray) and scores.dtype.kind == "f" and scores.shape == (count, 2)):
-        fail("The network did not give two scores for each review.", NETWORK)
+        fail("The network did not give two scores for each review.", "self.model must give [B, 2].")
     return scores

@@ -95,7 +95,7 @@ class Model:
             return
         cost = nn.NLLLoss()
         optimizer = torch.optim.Adam(self.model.parameters(), lr=self.lr)
-        for epoch in range(10):
+        for epoch in range(2):
             losses = []
             for x, y in zip(self.train_data, self.train_label, strict=True):
                 x = Variable(torch.FloatTensor(x).view(1, -1))

@@ -1,0 +1,3 @@
+from ..public.conftest import toy_model, width
+
+__all__ = ["toy_model", "width"]
