@@ -37,9 +37,7 @@ def reveal_hidden_checks(out: Path, *, early: bool) -> list[str]:
             "The seed is retired: this folder keeps it for regrades, and a new class gets other inputs.",
         ]
         if any(map(_lacks_details, book.grades)):
-            lines.append(
-                "Some results were stored without those details; `fairmark mark --again all` adds them."
-            )
+            lines.append("Some results were stored without those details. `mark --again all` adds them.")
         return lines
 
 

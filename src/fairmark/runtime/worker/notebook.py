@@ -13,6 +13,7 @@ from collections.abc import Callable
 from types import CodeType, ModuleType, SimpleNamespace
 from typing import Any
 
+from . import lines
 from .magics import NotebookShell, install_builtins, nothing, to_python
 from .snapshots import Snapshots
 
@@ -117,6 +118,7 @@ class NotebookRunner:
         return [self._execute(code) for code in parts][-1]
 
     def _execute(self, code: CodeType) -> Any:
+        lines.watch(code)
         value = eval(code, vars(self.module))
         if code.co_flags & inspect.CO_COROUTINE:
             import asyncio
