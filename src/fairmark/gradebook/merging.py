@@ -33,7 +33,7 @@ from .store import MANUAL, digest
 from .totals import maximum
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods", ".numbers")
-REVIEWED = "reviewed"
+REVIEWED, MARKER, VERSION = "reviewed", "marker", "version"  # kept with a row's cells, beside its topics
 
 
 class SheetState(msgspec.Struct):
@@ -115,7 +115,7 @@ class _Merge:
         scheme = database.get(Scheme)
         assert scheme
         self.database, self.scheme, self.path, self.report = database, scheme, path, report
-        self.before = state.cells
+        self.before = dict(state.cells)
         self.shown = (database.get(Published) or Published()).students
         self.faults: list[tuple[StudentRecord | None, str]] = []
         records = database.students()
@@ -143,12 +143,28 @@ class _Merge:
                 cell = _Cell(record, row, action, out_of)
                 cells[row.key][action.topic].append(_value(action))
                 by_topic[cell.subject, action.topic].append(cell)
+            cells[row.key][VERSION].append(str(row.seen))
+            if row.marker:
+                cells[row.key][MARKER].append(row.marker)
             if row.reviewed:
                 cells[row.key][REVIEWED].append(f"{row.attempt} {row.reviewed}")
         for row in rows:  # a row that is refused for now has not been emptied
             if row.fault and row.key not in cells and row.key in self.before:
                 cells[row.key] = self.before[row.key]
         self._note_emptied(cells)
+        for key, now in cells.items():  # a row that is from another copy has no past in this sheet
+            then = self.before.get(key, {})
+            if any(
+                each in then and set(then[each]).isdisjoint(now.get(each, ())) for each in (MARKER, VERSION)
+            ):
+                del self.before[key]
+        for record, row in accepted:  # an old copy must not clear what has come up since
+            log = (
+                self.database.decisions(record.subjects).log if row.reviewed and row.seen is not None else []
+            )
+            since = (each.action for each in log if each.number > (row.seen or 0))
+            if any(isinstance(each, ClearReview) and each.note == row.reviewed for each in since):
+                row.reviewed = ""
         # An override is entered after the marks beside it, so that it is not taken to hide them.
         for _, same in sorted(by_topic.items(), key=lambda each: each[0][1] == "override"):
             self._merge(same)
@@ -225,7 +241,9 @@ class _Merge:
             f"the {topic} of {student}"
             for student, topics in self.before.items()
             for topic, values in topics.items()
-            if topic != REVIEWED and values != [NONE] and topic not in cells.get(student, {})
+            if topic not in (REVIEWED, MARKER, VERSION)
+            and values != [NONE]
+            and topic not in cells.get(student, {})
         ]
         if emptied:
             self.is_same_copy = False
@@ -241,22 +259,33 @@ class _Merge:
         decisions = self.database.decisions(subjects)
         typed = [cell for cell in cells if not self._is_as_written(cell, decisions)]
         values = {_value(cell.action) for cell in typed}
+        earlier = {value for cell in cells for value in self._earlier(cell.row, topic) if self.is_same_copy}
+        for dispute, made in self._disputes(decisions, topic):
+            is_ours = bool(earlier) and made.source.startswith(f"{self.path.name}, ")
+            if is_ours and dispute.value not in {str(cell.action) for cell in cells}:  # it was edited away
+                self._decide(cells[0]._replace(action=Withdraw(dispute.topic)), made.subject)
         for cell in cells:
-            last, value = decisions.latest.get(topic), _value(cell.action)
-            disputes = [each for each, _ in decisions.open_disputes() if each.of == topic]
-            is_new = cell in typed and not self._was_there(cell.row, cell.action)
+            decisions = self.database.decisions(subjects)
+            last, is_reviewed = decisions.latest.get(topic), self._is_reviewed(cell.row)
             if last is None:
                 if not isinstance(cell.action, Withdraw):
                     self._decide(cell, is_first=True)
-            elif disputes and (self._is_reviewed(cell.row) or self._ends_dispute(cell, values)):
+            elif is_reviewed and (self._disputes(decisions, topic) or cell in typed):
                 self._decide(cell)
-            elif value == _value(last.action):
+            elif _value(cell.action) == _value(last.action):
                 is_outdated = (last.attempt, last.out_of) != (cell.record.attempt, self._most(cell.action))
-                if is_outdated and self._is_reviewed(cell.row) or self._has_new_reason(cell, decisions):
+                if (is_outdated and is_reviewed) or self._has_new_reason(cell, decisions):
                     self._decide(cell)
-            elif is_new:
-                self._contest(cell, decisions, is_beside=_value(last.action) in values)
-            decisions = self.database.decisions(subjects)
+            elif cell in typed:
+                is_beside = _value(last.action) in values  # someone typed the other value in this sheet too
+                is_edited_away = _value(last.action) in earlier and not is_beside
+                if is_edited_away and len(earlier) > 1 and self._was_there(cell.row, cell.action):
+                    self._replace(cell, decisions)
+                elif not self._was_there(cell.row, cell.action):
+                    self._contest(cell, decisions, is_beside, is_edited_away)
+
+    def _disputes(self, decisions: Decisions, topic: str) -> list[tuple[Dispute, Decision]]:
+        return [(dispute, made) for dispute, made in decisions.open_disputes() if dispute.of == topic]
 
     def _is_as_written(self, cell: _Cell, decisions: Decisions) -> bool:
         """Whether the cell just holds what we wrote in it, and has not been changed and changed back."""
@@ -267,34 +296,27 @@ class _Merge:
 
     def _has_new_reason(self, cell: _Cell, decisions: Decisions) -> bool:
         """Giving an override another reason gives it again."""
-        given = {each.action.reason for each in decisions.log if isinstance(each.action, SetOverride)}
-        action = cell.action
-        return isinstance(action, SetOverride) and not (
-            action.reason in given
-            or set(action.reason.split("; ")) <= {p for r in given for p in r.split("; ")}
-        )
+        reasons = (each.action.reason for each in decisions.log if isinstance(each.action, SetOverride))
+        given = {part for reason in reasons for part in reason.split("; ")}
+        return isinstance(cell.action, SetOverride) and not given.issuperset(cell.action.reason.split("; "))
 
-    def _ends_dispute(self, cell: _Cell, values: set[str]) -> bool:
-        """Whether this sheet has been edited to leave one value, where it had another or two."""
-        earlier = set(self._earlier(cell.row, cell.action.topic))
-        return self.is_same_copy and values == {_value(cell.action)} and bool(earlier - values)
-
-    def _contest(self, cell: _Cell, decisions: Decisions, is_beside: bool) -> None:
-        """A new value meets another. `is_beside` says that someone typed that one in this sheet too."""
-        row, topic = cell.row, cell.action.topic
-        *older, last = decisions.on(topic)
-        was_replaced = _value(cell.action) in {_value(each.action) for each in older}
-        is_edit = self.is_same_copy and self._was_there(row, last.action)
-        is_own = row.marker == last.author if row.marker else is_edit
-        if not is_beside and ((row.seen or 0) >= last.number or (is_own and not was_replaced)):
-            self._decide(cell)
-        elif was_replaced and not is_edit and not is_beside:
-            self.report.notes.append(
-                f"{self.path.name}, row {row.number}: the {topic} was {cell.action} earlier, "
-                f"and stays {last.action}."
-            )
+    def _contest(self, cell: _Cell, decisions: Decisions, is_beside: bool, is_edit: bool) -> None:
+        """A new value meets another. One that stood earlier may have come back with an old copy."""
+        *older, last = decisions.on(cell.action.topic)
+        unseen = [each for each in older if each.number > (cell.row.seen or 0)] or older[-1:]
+        was_replaced = _value(cell.action) in {_value(each.action) for each in unseen}
+        is_correction = (is_edit or cell.row.marker == last.author) and not was_replaced
+        if not is_beside and ((cell.row.seen or 0) >= last.number or is_correction):
+            self._replace(cell, decisions)
         else:
-            self._decide(cell._replace(action=Dispute(topic, str(cell.action))), cell.subject)
+            self._decide(cell._replace(action=Dispute(cell.action.topic, str(cell.action))), cell.subject)
+
+    def _replace(self, cell: _Cell, decisions: Decisions) -> None:
+        """A decision closes every dispute on its topic, so those that its author had not seen are renewed."""
+        self._decide(cell)
+        for dispute, made in self._disputes(decisions, cell.action.topic):
+            if made.number > (cell.row.seen or 0) and dispute.value != str(cell.action):
+                self.database.decide(made)
 
     def _decide(self, cell: _Cell, subject: Id | None = None, *, is_first: bool = False) -> None:
         """It is about the attempt that the pages showed, which a download in this run may have replaced."""

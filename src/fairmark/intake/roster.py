@@ -8,7 +8,7 @@ from ..runtime.errors import UserError
 from ..sheets import Row, Sheet, heading_key
 from .directory import FIRST_NAME, LAST_NAME, NAME, Directory, id_text, name_in
 from .tree import clean
-from .worksheet import read_class_sheet
+from .worksheet import is_draft, read_class_sheet
 
 # Where nothing else says which column holds the ids, it is the first of these that the sheet has.
 ID_COLUMNS = (
@@ -28,6 +28,7 @@ class Person:
     listed_as: str = field(default="", compare=False)  # the id as the sheet has it
     ids: dict[str, str] = field(default_factory=dict, compare=False)  # by the keys of their headings
     is_known: bool = field(default=False, compare=False)
+    is_draft: bool = field(default=False, compare=False)  # by Moodle's worksheet
 
 
 def read_roster(path: Path, directory: Directory, groups: Iterable[str] = ()) -> list[Person]:
@@ -99,4 +100,4 @@ def people_in(
         ids = {sheet.keys[at]: id_text(row, at) for at in columns if row[at]}
         is_known = row in matching.students or (sheet.keys[matching.column] == "sid" and "@" in text)
         name = name_in(row, matching.column)
-        yield Person(matching.students.get(row, text), name, group, text, ids, is_known), row
+        yield Person(matching.students.get(row, text), name, group, text, ids, is_known, is_draft(row)), row

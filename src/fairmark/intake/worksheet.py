@@ -8,13 +8,16 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..runtime.errors import UserError
-from ..sheets import Column, Sheet, read_sheet
+from ..sheets import Column, Row, Sheet, read_sheet
 
 PARTICIPANT = re.compile(r"(\D+?) ?(\d+)")
 CAN_CHANGE = "Grade can be changed"
 SUBMITTED = "Last modified (submission)"
 GRADED = "Last modified (grade)"
 
+_DRAFT = re.compile(
+    r"(Draft|Entwurf|Brouillon|Borrador|Bozza|Concept|Rascunho|Utkast|Черновик|草稿|下書き) ?[(（]"
+)
 _NUMBER = re.compile(r"\d+([.,]\d+)?")
 _TIME = re.compile(r"-|(?=.*\d{4})(?=.*\d ?[:.h時时시] ?\d\d).{10,80}")
 
@@ -29,6 +32,11 @@ def read_class_sheet(path: Path, *required: Column, groups: Iterable[str] = ()) 
         if _translate(sheet, set(map(letters, groups))) and None not in map(sheet.column, required):
             return sheet
     return read_sheet(path, *required)
+
+
+def is_draft(row: Row) -> bool:
+    """Drafts are in the download too. Their status reads `Draft (not submitted)`."""
+    return row.sheet.keys[0] == "identifier" and any(map(_DRAFT.match, row.cells))
 
 
 def letters(name: str) -> str:

@@ -16,6 +16,7 @@ from ..runtime.errors import UserError
 from .submissions import Taken
 
 NOT_ON_ROSTER = "This student is not on the roster."
+DRAFT = "The worksheet says that this is a draft, which the student has not submitted."
 
 Key = tuple[str, bool]  # an id, and whether it is of the download's kind
 
@@ -37,6 +38,8 @@ def list_class(database: Database, taken: Taken, options: dict[str, str], asked:
             listed[key] = _member(person, own, of_group) if of_group else _individual(person, own)
             if sheets.roster and key not in sheets.roster:
                 listed[key].reviews += (NOT_ON_ROSTER,)
+            if person.is_draft and listed[key].submission:
+                listed[key].reviews += (DRAFT,)
         for each in filter(None, [own, *of_group] if key in listed else []):
             unclaimed.pop(each.submitter, None)
     for name, keys in (("roster", sheets.roster), ("groups", sheets.members)):

@@ -14,11 +14,13 @@ from ..gradebook.records import Due, Id, Scheme, StudentRecord, SubmissionRecord
 from ..intake import ClassDownload
 from ..intake.directory import Directory
 from ..intake.groups import Submitters
+from ..intake.omissions import some
 from ..intake.roster import Person
 from ..intake.times import read_extensions, read_times
+from ..intake.worksheet import SUBMITTED
 from ..runtime.errors import UserError
 from ..sheets import Row, parse_time
-from .class_list import list_class
+from .class_list import DRAFT, list_class
 from .submissions import Taken, nothing_taken
 
 EXAMPLE = '"2027-03-25 17:00 Europe/London"'
@@ -140,34 +142,55 @@ class Deadlines:
         return [record] if record else members
 
     def _read_times(self, path: Path, due: Due) -> None:
-        """A time belongs to the attempt that was there when it first appeared in the sheet."""
         assert due.local.tzinfo
         rows = list(read_times(path, due.local.tzinfo, self.directory, self.submitters.names))
         self.submitters.learn_groups(person for person, _, _ in rows)
         by_submitter = {r.submission.submitter: r for r in self.records.values() if r.submission}
         latest: dict[str, tuple[datetime, Row]] = {}
+        absent: dict[Id, tuple[datetime, Row]] = {}
         for person, row, time in rows:
             group = self.submitters.named(person.group)
             if group and group.submitter in by_submitter and not by_submitter[group.submitter].group:
                 self.members[person.student] = person.group
-            for submission in [group] if group else [r.submission for r in self._find(person, row)]:
+            records = [] if group else self._find(person, row)
+            for submission in [group] if group else [record.submission for record in records]:
+                if person.is_draft and submission and submission.submitter in by_submitter:
+                    by_submitter[submission.submitter].reviews += (DRAFT,)
                 if time and submission and time >= latest.get(submission.submitter, (time,))[0]:
                     latest[submission.submitter] = time, row
+            if time and not group and not any(record.submission for record in records):
+                subjects = [r.own for r in records] or [Id("submitter", person.student)] * (not person.group)
+                absent |= dict.fromkeys(subjects, (time, row))
+        for subject, (time, row) in absent.items():  # so that it is not taken for the time of later work
+            last = self.database.decisions([subject]).latest.get(SetTime(time).topic)
+            if subject.value not in self.taken.latest and not (last and last.action == SetTime(time)):
+                self._decide(subject, SetTime(time), f"{path.name}, row {row.number}")
+        if absent:
+            who = some([subject.value for subject in absent])
+            self.notes.append(f"{path.name} has a time for {who}, but no download has had their work.")
         for submitter, (time, row) in latest.items():
-            if submitter not in by_submitter:
-                continue
-            record = by_submitter[submitter]
-            before = [made for made in self.log(record).on(SetTime(time).topic) if made.source]
-            if before and before[-1].action == SetTime(time):
-                continue
-            attempt, known = record.attempt, self.database.attempts(submitter)
-            if not before and known and known[-1].stored_late_days is not None:
-                attempt = known[-1].attempt  # the sheet was in use before the folder was migrated
-            last = before[-1] if before else None
-            is_later = last and isinstance(last.action, SetTime) and time > last.action.time
-            if is_later and submitter not in self.taken.in_download:
-                attempt = ""  # it is the time of work that has not been downloaded
-            self._decide(record.shared, SetTime(time), f"{path.name}, row {row.number}", attempt)
+            if submitter in by_submitter:
+                self._take_time(by_submitter[submitter], SetTime(time), row)
+
+    def _take_time(self, record: StudentRecord, action: SetTime, row: Row) -> None:
+        """A time belongs to the attempt that was there when it first appeared in the sheet."""
+        submitter, attempt = record.shared.value, record.attempt
+        log = [made for made in self.log(record).on(action.topic) if made.source]
+        last = log[-1] if log else None
+        known = self.database.attempts(submitter)
+        is_new_work = not known or known[-1].attempt != attempt
+        if last and last.action == action:
+            # A time that came before its work counts once a sheet saved since then still has it.
+            is_newer = row.sheet.path.stat().st_mtime > last.time.timestamp()
+            if last.attempt or not is_newer or any(made.attempt == attempt for made in log):
+                return
+        if not last and known and known[-1].stored_late_days is not None:
+            attempt = known[-1].attempt  # the sheet was in use before the folder was migrated
+        elif last and isinstance(last.action, SetTime) and action.time > last.action.time and not is_new_work:
+            # A person may have corrected it, but in an LMS's own sheet it means that there is newer work.
+            is_correction = submitter in self.taken.in_download and row.sheet.column(SUBMITTED) is None
+            attempt = attempt if is_correction else ""
+        self._decide(record.shared, action, f"{row.sheet.path.name}, row {row.number}", attempt)
 
     def _read_extensions(self, path: Path, due: Due, has_roster: bool) -> None:
         given: dict[Id, GrantExtension] = {}
