@@ -21,7 +21,8 @@ from _pytest.runner import runtestprotocol
 from ..errors import UserError, last_place_in
 from ..job import Check, Job, Listing, with_prerequisites
 from ..suite import CheckSuite
-from . import fixtures, properties
+from ..worker import properties
+from . import fixtures
 from .checks import check_id, read_checks
 from .client import Connection
 from .kernel_host import KernelHost
@@ -180,10 +181,14 @@ def main() -> None:
     try:
         suite, lanes, shared = connection.receive()
         sys.path.insert(0, str(suite.root))
+        if not suite.is_skeleton and any("/" in name for name in suite.rubric.student_files):
+            reference = suite.root / "assignments" / suite.name  # its packages import each other by name
+            sys.path += [str(reference), str(reference / "src")]
         options = [f"-pno:{name}" for name in (*UNUSED_PLUGINS.split(), "terminal")]
         options += ["-ppytest_timeout", "-s", f"-c{os.devnull}", f"--rootdir={suite.root}"]
         options += [f"--confcutdir={suite.grader if suite.is_skeleton else suite.root}"]
         options += [f"--ignore={suite.grader / name}" for name in ("variants", "runtime")]
+        options += [f"--ignore-glob=*{os.sep}{fixtures.ORIGINAL_TESTS}"]
         with tempfile.TemporaryDirectory() as scratch:
             os.environ["HYPOTHESIS_STORAGE_DIRECTORY"] = scratch
             gc.disable()

@@ -11,6 +11,7 @@ from .marking import Marking
 from .run import SubmissionRun
 from .student import Student
 
+ORIGINAL_TESTS = "original_tests"  # the folder, beside a file of checks, that holds adopted tests
 RUNNING = pytest.StashKey[tuple[SubmissionRun, Check]]()
 
 
@@ -22,6 +23,17 @@ def student(request: pytest.FixtureRequest) -> Student | None:
 @pytest.fixture
 def marking(request: pytest.FixtureRequest) -> Marking:
     return request.node.stash[RUNNING][0].marking
+
+
+@pytest.fixture
+def adopted(request: pytest.FixtureRequest) -> Callable[[str], None]:
+    """Runs one of the adopted tests, given the id that pytest has for it."""
+    from .adopted import run_adopted
+
+    run, check = request.node.stash[RUNNING]
+    folder, seed = request.path.with_name(ORIGINAL_TESTS), run.suite.seed_for(check, check.id)
+    student: Any = run.student
+    return lambda test_id: run_adopted(student, run.marking, folder, test_id, seed)
 
 
 @pytest.fixture

@@ -62,6 +62,14 @@ class SubmissionLoader:
         if stop := self.broken.get(name):
             raise Stop(stop.outcome, stop.message, stop.places)
 
+    def require_module(self, name: str) -> str:
+        """As `require`, for a module. Gives its file."""
+        own = (*self.suite.rubric.student_files, *self.suite.provided)
+        names = (name, name.removeprefix("src."))
+        file = next((each for each in own if "/" in each and module_of(each) in names), file_of(name))
+        self.require(file)
+        return file
+
     def release_kept(self) -> None:
         kept, self.kept = self.kept, None
         if kept:
@@ -165,7 +173,8 @@ class SubmissionLoader:
             if name in self.suite.rubric.programs:
                 line.ask("compile", name)
             else:
-                line.ask("import", module_of(name), name)
+                is_in_src = name.startswith("src/") and "src/__init__.py" in self.installed  # as a package
+                line.ask("import", "src." * is_in_src + module_of(name), name)
         except StudentError as error:
             stop, raised = Stop("failed", f"{error.names[0]}: {error}", error.places), [error.raised]
         except Stop as ended:
@@ -177,6 +186,7 @@ class SubmissionLoader:
         if fault := stop if stop.outcome == "error" else self.machine_fault(raised):
             self.close()
             raise fault
+        name = self._culprit(name, stop)
         if raised and "SyntaxError" not in raised[0].names and self._postpone(name):
             return False
         self.review_loss(f"Importing {name}", raised)
@@ -186,6 +196,14 @@ class SubmissionLoader:
         at = f" ({places[-1][0]}, line {places[-1][1]})" if places else ""
         self.review(f"{name} could not be loaded{at}. {stop.message[:200]}")
         return False
+
+    def _culprit(self, name: str, stop: Stop) -> str:
+        """Importing a module runs its package's __init__.py, which may import the file that is at fault."""
+        running = [
+            file for file, _, function in map(self.relative, stop.places) if function in ("<module>", "")
+        ]
+        own = [file for file in running if file in self.suite.rubric.files and file not in self.broken]
+        return own[-1] if own and "/" in name else name
 
     def _postpone(self, name: str) -> bool:
         """Whether the file gets a second try, after a file that imports it and may prepare the way for it."""

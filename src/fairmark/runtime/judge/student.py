@@ -8,7 +8,7 @@ from importlib.util import decode_source
 from pathlib import Path
 from typing import Any
 
-from ..code import file_of, python_texts
+from ..code import python_texts
 from ..notebooks.cells import is_notebook
 from ..sandbox.calibration import slowness
 from ..verdicts import Stop, StudentError, fail
@@ -32,8 +32,8 @@ class Student:
         self, submission: SubmissionLoader, cpu_seconds: float, probe_folders: list[Path], inside: bool
     ) -> None:
         self.inside = inside  # whether an adopted test is to run in the worker
-        self._submission = submission
-        self._cpu_seconds = cpu_seconds
+        self.submission = submission
+        self.cpu_seconds = cpu_seconds
         self._probe_folders = probe_folders
         self._modules: dict[str, Handle] = {}
         self._probes: dict[str, Handle] = {}
@@ -45,28 +45,28 @@ class Student:
     def _worker(self) -> WorkerClient:
         self.consulted = True
         if not self.worker:
-            self.worker = self._submission.open_worker(self._cpu_seconds)
-            self.worker.shows_changes = not self._submission.suite.rubric.copy_arguments
+            self.worker = self.submission.open_worker(self.cpu_seconds)
+            self.worker.shows_changes = not self.submission.suite.rubric.copy_arguments
         return self.worker
 
     @property
     def files(self) -> dict[str, bytes]:
         self.consulted = True
-        return dict(self._submission.code)
+        return dict(self.submission.code)
 
     @property
     def folder(self) -> str:
         return self._worker.host.work
 
     def source(self, name: str) -> str:
-        self._submission.require(name)
+        self.submission.require(name)
         if is_notebook(name):
             return "\n".join(text.decode() for text in python_texts(name, self.files[name]).values())
         return decode_source(self.files[name])
 
     def module(self, name: str) -> Any:
         if name not in self._modules:
-            self._submission.require(file := file_of(name))
+            file = self.submission.require_module(name)
             self._modules[name] = self._worker.ask("import", name, file)
         return self._modules[name]
 
@@ -92,7 +92,7 @@ class Student:
         """After a test has passed inside: a reason to fail it, if any. Signs of tampering ask for review."""
         if not self.worker:
             return None
-        submission, suite = self._submission, self._submission.suite
+        submission, suite = self.submission, self.submission.suite
         if submission.suspicious is None:
             own = {name: text for name, text in submission.code.items() if name not in suite.provided}
             submission.suspicious = suspicious_code(own, suite.blanks)
@@ -112,7 +112,7 @@ class Student:
 
     def given_files(self) -> dict[str, bytes | Path]:
         """The course's own copies of the files that every worker starts with."""
-        return {**self._submission.suite.data_files, **self._submission.suite.provided}
+        return {**self.submission.suite.data_files, **self.submission.suite.provided}
 
     def trying(self, text: str) -> None:
         self.tried = text
@@ -164,7 +164,7 @@ class Student:
         return self._worker.ask("listdir", str(path))
 
     def run(self, script: str, *args: Any, stdin: str = "", check: bool = True) -> Finished:
-        self._submission.require(script)
+        self.submission.require(script)
         return run_program(self._worker, [script, *map(str, args)], stdin, check)
 
     def cpu_time(self, action: Callable[[], Any]) -> float:

@@ -15,6 +15,17 @@ def named(module: str, path: str) -> Any:
     return reduce(getattr, filter(None, path.split(".")), importlib.import_module(module))
 
 
+def import_(name: str, members: tuple[str, ...]) -> Any:
+    return __import__(name, fromlist=members)
+
+
+def public_names(module: Any) -> dict[str, str]:
+    """The names that `import *` takes, each with the name of the module that it is, if it is one."""
+    names = getattr(module, "__all__", None) or [name for name in vars(module) if not name.startswith("_")]
+    values = {name: getattr(module, name) for name in names}
+    return {name: value.__name__ if inspect.ismodule(value) else "" for name, value in values.items()}
+
+
 def function(call_back: CallBack, number: int, name: str, parameters: Any) -> Callable[..., Any]:
     """A real function, so that it binds as a method and copies as one, whose body runs in the judge."""
 

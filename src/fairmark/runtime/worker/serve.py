@@ -38,7 +38,7 @@ class Server:
         self.out, self.err = Capture("stdout", 1), Capture("stderr", 2)
         self.reserve = mmap.mmap(-1, 4 << 20, access=mmap.ACCESS_COPY)  # room to report a MemoryError
         self.operations: dict[str, Callable[..., Any]] = {
-            "install": folder.install,
+            "install": self.install,
             "import": self.import_module,
             "compile": self.compile,
             "probes": self.probes,
@@ -183,8 +183,15 @@ class Server:
             self.reserve.close()
         return errors.describe(error, self.folder.work)
 
+    def install(self, files: Any) -> None:
+        self.folder.install(files)
+        if os.path.isdir(source := os.path.join(self.folder.work, "src")):
+            sys.path.append(source)
+
     def import_module(self, name: str, file: str) -> ModuleType:
         own = os.path.join(self.folder.work, file)
+        if file.startswith("src/") and sys.path[1] != (source := os.path.join(self.folder.work, "src")):
+            sys.path.insert(1, source)  # ahead of any library of the same name
         if os.path.exists(own) and getattr(sys.modules.get(name), "__file__", None) != own:
             sys.modules.pop(name, None)  # a library of the same name, which the template imported
         return importlib.import_module(name)

@@ -5,7 +5,8 @@ import pytest
 EXAMPLES = 25
 
 
-def make_repeatable(item: pytest.Function, seed: int, shrink: bool) -> None:
+def make_repeatable(item: pytest.Function, seed: int, shrink: bool, examples: int | None = EXAMPLES) -> None:
+    """`examples` stands in for Hypothesis's usual number, but not for one that the test asks for."""
     if not getattr(item.function, "is_hypothesis_test", False):
         return
     import hypothesis
@@ -19,7 +20,9 @@ def make_repeatable(item: pytest.Function, seed: int, shrink: bool) -> None:
     hypothesis.seed(seed)(item.function)
     item.function._hypothesis_internal_use_settings = settings(
         own,
-        max_examples=EXAMPLES if own.max_examples == settings().max_examples else own.max_examples,
+        max_examples=examples
+        if examples and own.max_examples == settings().max_examples
+        else own.max_examples,
         derandomize=False,
         database=None,
         deadline=None,
