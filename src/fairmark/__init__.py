@@ -4,11 +4,21 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from .runtime.judge.cell_tests import run_cell_test
     from .runtime.judge.checks import check
     from .runtime.judge.compare import as_array, expect_array, expect_equal, expect_raises, expect_text
     from .runtime.verdicts import fail
 
-__all__ = ["as_array", "check", "expect_array", "expect_equal", "expect_raises", "expect_text", "fail"]
+__all__ = [
+    "as_array",
+    "check",
+    "expect_array",
+    "expect_equal",
+    "expect_raises",
+    "expect_text",
+    "fail",
+    "run_cell_test",
+]
 
 # pytest loads this package through its entry point. A skeleton's pytest.ini turns that off.
 pytest_plugins = ["fairmark.authoring.plugin"]
@@ -18,5 +28,7 @@ def __getattr__(name: str) -> Any:
     # Lazy, because workers and `fairmark --help` import this package and need no pytest.
     if name not in __all__:
         raise AttributeError(f"module 'fairmark' has no attribute {name!r}")
-    home = {"check": "judge.checks", "fail": "verdicts"}.get(name, "judge.compare")
+    home = {"check": "judge.checks", "fail": "verdicts", "run_cell_test": "judge.cell_tests"}.get(
+        name, "judge.compare"
+    )
     return getattr(importlib.import_module(f".runtime.{home}", __name__), name)

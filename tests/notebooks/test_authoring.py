@@ -33,7 +33,8 @@ def sources(*cells, **options):
 def test_nothing_of_a_solution_is_released():
     output = {"output_type": "stream", "name": "stdout", "text": "SECRET"}
     written = text(
-        "![](attachment:a.png)\n<!-- BEGIN SOLUTION why -->\n![SECRET](attachment:b.png)\n<!-- END SOLUTION -->"
+        "![](attachment:a.png)\n"
+        "<!-- BEGIN SOLUTION why -->\n![SECRET](attachment:b.png)\n<!-- END SOLUTION -->"
     )
     written["attachments"] = {"a.png": {"image/png": "SHOWN"}, "b.png": {"image/png": "SECRET"}}
     content = rendered(

@@ -9,6 +9,7 @@ from ...course.requirements import read_requirements
 from ...runtime.errors import UserError
 from ..scaffold import add_assignment, check_name_is_free
 from .draft import Draft
+from .notebook_draft import read_notebooks, source_notebooks
 from .placement import Placement, Track, place_checks
 
 
@@ -53,4 +54,8 @@ def adopt(
 
 
 def _read(path: Path, name: str, starter: Path | None) -> Draft:
+    if notebooks := source_notebooks(path):
+        if starter:
+            raise UserError("--starter is for a folder of code; a notebook has solution markers of its own")
+        return read_notebooks(notebooks, name)
     raise UserError(f"{path} is neither a notebook for otter or nbgrader, nor a folder with tests")

@@ -23,6 +23,7 @@ _SAME_NAME = """altair cvxpy datascience datasets einops flax gensim geopandas g
 # lists it. A guess could install a stranger's package.
 KNOWN_LIBRARIES = {
     "sklearn": "scikit-learn",
+    "nose": "pynose",  # itself cannot be imported since Python 3.12
     "skimage": "scikit-image",
     "PIL": "pillow",
     "cv2": "opencv-python-headless",
@@ -30,7 +31,7 @@ KNOWN_LIBRARIES = {
     "yaml": "pyyaml",
     "IPython": "ipython",
     "dateutil": "python-dateutil",
-    **{name: name.replace("_", "-") for name in _SAME_NAME.split().split()},
+    **{name: name.replace("_", "-") for name in _SAME_NAME.split()},
 }
 # Slow to import, and safe to import before a fork.
 PRELOADED = ("numpy", "scipy", "pandas", "sklearn", "torch", "nltk", "sympy", "networkx", "matplotlib")
