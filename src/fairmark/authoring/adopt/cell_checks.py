@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from ...course.markers import BEGIN, END
 from ...runtime.judge.notebooks import module_name
 from ...runtime.notebooks.cells import parse_cell
-from ...runtime.worker.notebook import _bound_by as bound_by
+from ...runtime.worker.notebook import bound_by
 from .hazards import must_be_confined
 from .notebook import AdoptedNotebook, CellTest
 
@@ -99,7 +99,9 @@ class CheckWriter:
         needs.before = [each.source for each in self._changed_by(test, parsed[1], bindings)]
         trees = [parsed[1], *map(ast.parse, needs.before)]
         repeated = {each.order: each for name, each in bindings.items() if name[0] == "*" and each.is_given}
-        seen: set[str] = set()
+        seen = set(
+            bound_by([each for each in parsed[1].body if isinstance(each, ast.Import | ast.ImportFrom)])
+        )
         for tree in trees:  # it grows as helpers are found
             for name in sorted(_names_read(tree) & bindings.keys() - seen):
                 seen.add(name)
@@ -137,6 +139,7 @@ class CheckWriter:
                         continue
                     is_import = isinstance(statement, ast.Import | ast.ImportFrom)
                     is_given = not in_region and (is_import or number not in self.notebook.answer_cells)
+                    is_given |= is_import and any(b.is_given and b.text == text for b in bindings.values())
                     binding = _Binding(order := order + 1, statement, text, is_given, hidden_test)
                     bindings |= {
                         f"*{text}" if name == "*" else name: binding for name in bound_by([statement])

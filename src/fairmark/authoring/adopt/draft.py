@@ -15,7 +15,7 @@ from ...course.requirements import RUNTIME_LIBRARIES, Requirements
 from ..imports import required_imports
 
 _SAME_NAME = """altair cvxpy datascience datasets einops flax gensim geopandas gradescope_utils gymnasium
-    hypothesis ipywidgets jax jaxtyping joblib keras lightgbm matplotlib networkx nltk nose
+    hypothesis ipywidgets jax jaxtyping joblib keras lightgbm matplotlib networkx nltk
     numba numpy optax pandas parameterized plotly polars pyarrow pytest_asyncio pytest_mock
     requests scipy seaborn spacy statsmodels sympy tensorflow timeout_decorator torch
     torchvision tqdm transformers typing_extensions xarray xgboost"""
@@ -34,7 +34,10 @@ KNOWN_LIBRARIES = {
     **{name: name.replace("_", "-") for name in _SAME_NAME.split()},
 }
 # Slow to import, and safe to import before a fork.
-PRELOADED = ("numpy", "scipy", "pandas", "sklearn", "torch", "nltk", "sympy", "networkx", "matplotlib")
+PRELOADED = (
+    *("numpy", "scipy", "pandas", "sklearn", "torch", "nltk", "sympy", "networkx", "matplotlib"),
+    *("IPython", "datascience", "ipywidgets", "seaborn", "statsmodels"),
+)
 
 
 @dataclass

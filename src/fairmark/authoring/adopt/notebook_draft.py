@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -157,13 +158,19 @@ def _modules(files: dict[str, Path]) -> dict[str, str]:
     return {name: parsed[0] for name, text in texts.items() if (parsed := parse_cell(text))}
 
 
+def _imported(statements: list[ast.stmt]) -> Iterator[str]:
+    for each in statements:
+        if isinstance(each, ast.Import):
+            yield from (alias.name for alias in each.names)
+        elif isinstance(each, ast.ImportFrom) and each.module:
+            yield each.module
+
+
 def _add_libraries(draft: Draft, notebooks: list[AdoptedNotebook], helpers: dict[str, str]) -> None:
     texts = [*helpers.values(), *(text for each in notebooks for text in _texts(each))]
     trees = [parsed[1] for text in texts if (parsed := parse_cell(text))]
     own = {part for module in helpers for part in module.split(".")}
     draft.modules = {module for tree in trees for _, module in required_imports(tree)} - own
-    dotted = (node for tree in trees for node in ast.walk(tree) if isinstance(node, ast.Import))
-    draft.modules |= {
-        a.name for node in dotted for a in node.names if a.name.partition(".")[0] in draft.modules
-    }
+    dotted = {name for tree in trees for name in _imported(tree.body)}  # these too are worth preloading
+    draft.modules |= {name for name in dotted if name.partition(".")[0] in draft.modules}
     draft.listed = notebooks[0].requirements

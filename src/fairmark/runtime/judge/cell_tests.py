@@ -18,10 +18,12 @@ from ..notebooks.cells import parse_cell
 from ..verdicts import CheckFailed, Raised, StudentError, fail, stand_in
 from ..worker.magics import to_python
 from .formatting import clip
+from .handles import Handle, is_handle
 from .student import Student
 
 TEST_FILE = "<test>"
 RESULT = "_fairmark_result"
+TYPE_OF = "_fairmark_type"
 _PLAIN_FILE = re.compile(r"\w[\w -]*\.(?:csv|tsv|txt|json)")  # no reader runs code that is in one
 _NUMPY_SCALAR = re.compile(
     r"\bnp\.(?:(True|False)_|(?:u?int|float|complex)\d+\(([^()]*)\)|str_\(('[^']*')\))"
@@ -110,6 +112,24 @@ class _Displayed(ast.NodeTransformer):
     visit_AsyncFunctionDef = visit_ClassDef = visit_FunctionDef
 
 
+class _OwnTypes(ast.NodeTransformer):
+    """`type(x)` must give the class of the object that a handle stands for."""
+
+    def visit_Call(self, node: ast.Call) -> ast.Call:
+        self.generic_visit(node)
+        if isinstance(node.func, ast.Name) and node.func.id == "type" and len(node.args) == 1:
+            node.func.id = TYPE_OF
+        return node
+
+
+def _type_of(value: Any) -> Any:
+    if not is_handle(value):
+        return type(value)
+    base = value._fairmark.base
+    is_librarys = base and base.__name__ == type(value).__name__
+    return base if is_librarys else value._fairmark.worker.ask("getattr", value, "__class__")
+
+
 class _Inside:
     """The test runs in the worker, among the notebook's own names."""
 
@@ -180,7 +200,10 @@ class _Outside:
     def run(self, source: str) -> str:
         printed = _InterleavedOutput(self.student)
         with contextlib.redirect_stdout(printed):
-            exec(compile(source, TEST_FILE, "exec", dont_inherit=True), self.names)
+            exec(
+                compile(_OwnTypes().visit(ast.parse(source)), TEST_FILE, "exec", dont_inherit=True),
+                self.names,
+            )
         for seeding in re.findall(r"(?m)^(?:[\w.]+\.)?(?:manual_)?seed\(\d+\)$", source):
             with contextlib.suppress(
                 StudentError
@@ -220,8 +243,14 @@ class _NotebookNames(dict[str, Any]):
 
     def __init__(self, module: Any, takes: Sequence[str]) -> None:
         super().__init__(__name__="__main__", display=lambda *args, **options: None)
+        self.update({TYPE_OF: _type_of, "dir": self._dir})
         self.module, self.takes = module, takes
         self.sets: Sequence[str] = ()
+
+    def _dir(self, *objects: Any) -> list[str]:
+        return (
+            sorted({*self, *Handle.__getattr__(self.module, "__dir__")()}) if not objects else dir(*objects)
+        )
 
     def __missing__(self, name: str) -> Any:
         if name not in self.takes and hasattr(builtins, name):

@@ -13,11 +13,11 @@ from collections.abc import Callable
 from types import CodeType, ModuleType, SimpleNamespace
 from typing import Any
 
-from . import lines
+from . import lines, plots
 from .magics import NotebookShell, install_builtins, nothing, to_python
 from .snapshots import Snapshots
 
-BACKEND = f"module://{__package__}.plots"
+BACKEND = f"module://{plots.__name__}"
 _DEFINITIONS = (ast.Import, ast.ImportFrom, ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _CHANGES_OBJECTS = (ast.Call, ast.Await, ast.AugAssign, ast.For, ast.comprehension, ast.With, ast.Starred)
 
@@ -70,10 +70,10 @@ class NotebookRunner:
             if (shown := self._run([_without_colab(each) for each in kept], path)) is not None:
                 vars(self.module)["_"] = shown
             if left := [each for each in statements if each not in kept]:
-                failure = {"lost": _bound_by(left)}
+                failure = {"lost": bound_by(left)}
         except BaseException as error:
             line = _line_in_cell(error, path)
-            lost = _bound_by([each for each in statements if (each.end_lineno or 0) >= line])
+            lost = bound_by([each for each in statements if (each.end_lineno or 0) >= line])
             if isinstance(error, SyntaxError) and not statements:
                 lost = source.replace("(", " ").replace("=", " ").replace(",", " ").replace(":", " ").split()
             failure = {"raised": self.describe(error), "lost": lost[:500]}
@@ -165,7 +165,8 @@ def _only_binds_names(node: ast.AST) -> bool:
     return all(map(_only_binds_names, ast.iter_child_nodes(node)))
 
 
-def _bound_by(nodes: list[Any]) -> list[str]:
+def bound_by(nodes: list[Any]) -> list[str]:
+    """The names that these statements set at the top level."""
     names = []
     for node in nodes:
         if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
@@ -174,15 +175,15 @@ def _bound_by(nodes: list[Any]) -> list[str]:
             names.append(node.asname or node.name.partition(".")[0])
         elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
             names.append(node.id)
-        else:
-            names += _bound_by(list(ast.iter_child_nodes(node)))
+        elif not isinstance(node, ast.comprehension):
+            names += bound_by(list(ast.iter_child_nodes(node)))
     return names
 
 
 def _without_colab(statement: ast.stmt) -> ast.stmt:
     """Colab's own modules mount a drive or move files. Importing one must not cost the rest of the cell."""
     if isinstance(statement, ast.ImportFrom) and f"{statement.module}.".startswith("google.colab."):
-        names = " = ".join(_bound_by(statement.names)).replace("*", "_")
+        names = " = ".join(bound_by(statement.names)).replace("*", "_")
         stand_in = ast.parse(f"{names} = __import__('unittest.mock').mock.MagicMock()").body[0]
         return ast.increment_lineno(stand_in, statement.lineno - 1)
     return statement

@@ -2,11 +2,17 @@
 
 from typing import Any
 
-from matplotlib._pylab_helpers import Gcf
-from matplotlib.backends.backend_agg import FigureCanvasAgg
 
-FigureCanvas = FigureCanvasAgg
+def __getattr__(name: str) -> Any:
+    # A confined worker cannot read this file, so the template imports it, though matplotlib may be absent.
+    if name != "FigureCanvas":
+        raise AttributeError(name)
+    from matplotlib.backends.backend_agg import FigureCanvasAgg
+
+    return globals().setdefault(name, FigureCanvasAgg)
 
 
 def show(*args: Any, **options: Any) -> None:
-    Gcf.destroy_all()
+    from matplotlib import pyplot
+
+    pyplot.close("all")
