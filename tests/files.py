@@ -55,3 +55,14 @@ SAVINGS = {
     "empty rows": lambda text: text.replace("\n", "\n,\n\n"),
     "letter case": lambda text: text[: text.index("\n")].upper() + text[text.index("\n") :],
 }
+
+
+def workbook(path, rows):
+    """Save rows as .xlsx or .ods. Numbers and times keep their types."""
+    import pandas
+
+    width = max(map(len, rows))
+    pandas.DataFrame([row + [None] * (width - len(row)) for row in rows]).to_excel(
+        path, header=False, index=False
+    )
+    return path

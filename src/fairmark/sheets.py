@@ -142,7 +142,9 @@ def _from_workbook(path: Path, content: bytes, required: Sequence[Column]) -> Sh
         tabs = {
             tab.name: [
                 list(map(_cell_text, cells))
-                for cells in book.get_sheet_by_name(tab.name).to_python(skip_empty_area=False)
+                for cells in book.get_sheet_by_name(tab.name, load_merged_cells=False).to_python(
+                    skip_empty_area=False
+                )
             ]
             for tab in book.sheets_metadata
             if tab.visible == SheetVisibleEnum.Visible

@@ -88,3 +88,37 @@ def test_one_student_s_folder_is_not_a_class(tally, tmp_path):
         open_download(write(tmp_path, OLD), tally.rubric),
     ):
         pass
+
+
+@pytest.mark.parametrize(
+    ("names", "students"),
+    [
+        (["team_1_4501_900001_counts.py", "team_2_4502_900002_counts.py"], ["4501", "4502"]),
+        (["team_10_2_4501_900001_2027_counts.py", "sample_4503_900003_counts.py"], ["4501", "4503"]),
+        (["one_4501_900001_20270001_hw.py", "two_4502_900002_20270002_hw.py"], ["4501", "4502"]),
+        (["one_11_500_2027_notes.py", "one_11_501_counts.py"], ["11"]),
+        (["team_1_4501_text.html", "sample_4503_900003_counts.py"], ["4501", "4503"]),
+        (["anon_Zq81x_text.html", "anon_aB3dE_900001_counts.py"], ["Zq81x", "aB3dE"]),
+        (["one_4501_text.html", "two_4502_link.html"], ["4501", "4502"]),
+    ],
+)
+def test_canvas_names_with_more_numbers_than_two(read, names, students):
+    source, entries, _, strays = read(dict.fromkeys(names, ""))
+    assert (source, list(entries), strays) == ("canvas", students, [])
+
+
+def test_a_download_s_kind_is_that_of_most_of_its_names(read):
+    files = {f"hw_1_2027_{name}/counts.py": "" for name in ("ann", "bob", "cyd")}
+    source, entries, _, _ = read(files | {"Sample_21_assignsubmission_file/counts.py": ""})
+    assert (source, len(entries)) == ("folder", 4)
+
+
+@pytest.mark.parametrize(
+    "when", ["Mar 24, 2027 1104 PM", "24 mars 2027 2304", "24. März 2027 2304", "24 de marzo de 2027 23_04"]
+)
+def test_brightspace_joins_an_attempt_that_has_only_what_changed(read, when):
+    files = under("41001-7300 - Sample - One - Mar 9, 2027 915 AM/", OLD) | {"index.html": ""}
+    source, entries, submission, strays = read(files | under(f"41001-7300 - Sample - One - {when}/", NEW))
+    assert (source, strays, entries["41001"].name) == ("brightspace", [], "Sample - One")
+    assert entries["41001"].submitted == datetime(2027, 3, 24, 23, 4)
+    assert submission["41001"].files == OLD | NEW and "lacks scaling.py" in submission["41001"].reviews[0]

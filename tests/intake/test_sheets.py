@@ -16,7 +16,7 @@ from fairmark.intake.directory import Directory
 from fairmark.intake.roster import Person
 from fairmark.runtime.errors import UserError
 from fairmark.sheets import as_text, write_csv
-from tests.files import SAVINGS, write
+from tests.files import SAVINGS, workbook, write
 
 LONDON = ZoneInfo("Europe/London")
 DUE = datetime(2027, 3, 1, 17, tzinfo=LONDON)
@@ -106,3 +106,50 @@ def test_no_cell_that_we_write_is_a_formula(text):
     [[cell, end]] = csv.reader(io.StringIO(write_csv([[text, "end"]]).decode(), newline=""))
     assert (cell, end) == (as_text(text), "end") and "\x1b" not in cell
     assert not cell.lstrip().startswith(("=", "@", "+", "-")) or float(cell.replace(",", "."))
+
+
+NAMES = {
+    "cp1252": ["Zoë Müller", "José Peña", "Françoise Bjørn"],
+    "cp932": ["山田 太郎", "鈴木 花子"],
+    "cp1251": ["Иван Образцов", "Мария Пример"],
+    "utf-16": ["样本 学生", "Zoë Müller"],
+}
+
+
+@pytest.mark.parametrize("encoding", NAMES)
+def test_excel_s_encodings(saved, encoding):
+    text = "id\tname\r\n" + "".join(f"{n}\t{name}\r\n" for n, name in enumerate(NAMES[encoding]))
+    assert [person.name for person in read_roster(saved(text.encode(encoding)))] == NAMES[encoding]
+
+
+@pytest.mark.parametrize("suffix", [".xlsx", ".ods"])
+def test_a_workbook_with_a_title_numbers_and_dates(tmp_path, suffix):
+    rows = [["Extensions"], [], ["Student", "Days", "Due"], [7, 1.5], [12, None, datetime(2027, 4, 2, 17)]]
+    rows.append([13, None, datetime(2027, 4, 2)])  # a date alone is stored as midnight
+    assert read_extensions(workbook(tmp_path / f"sheet{suffix}", rows), ["007", "012"]) == {
+        "007": timedelta(days=1.5),
+        "012": datetime(2027, 4, 2, 17, tzinfo=LONDON),
+        "13": datetime(2027, 4, 2, 23, 59, 59, tzinfo=LONDON),
+    }
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Freitag, 2. April 2027, 17:00",
+        "vendredi 2 avril 2027, 17:00",
+        "viernes, 2 de abril de 2027, 17:00",
+        "sexta-feira, 2 abr. 2027, 17:00",
+        "venerdì, 2 aprile 2027, 17:00",
+        "vrijdag, 2 april 2027, 17:00",
+        "piątek, 2 kwietnia 2027, 17:00",
+        "пятница, 2 апреля 2027, 17:00",
+        "2027年04月2日 星期五 17:00",
+        "2027年 04月 2日(金曜日) 17:00",
+        "2 Nisan 2027, Cuma, 17:00",
+        "perjantai 2. huhtikuuta 2027, 17.00",
+        "2 avril 2027 17h00",
+    ],
+)
+def test_a_date_in_another_language(text):
+    assert parse_time(text, LONDON, needs_time=True) == datetime(2027, 4, 2, 16, tzinfo=UTC)

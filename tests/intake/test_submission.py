@@ -3,9 +3,11 @@ import random
 import stat
 import zipfile
 
+import msgspec
 import pytest
 
-from fairmark.intake import limits, load_submission
+from fairmark.course.sources import flat_sources
+from fairmark.intake import HandedOut, limits, load_submission
 from tests.files import tarred, under, write, zipped
 
 CODE = {"counts.py": b"a = 1\n", "longest.py": b"b = 2\n", "scaling.py": b"c = 3\n"}
@@ -112,3 +114,86 @@ def test_a_damaged_archive_never_raises_or_changes_the_code(hand_in, pack):
         content = bytearray(pack(CODE))
         content[rng.randrange(len(content))] = rng.randrange(256)
         assert set(hand_in({"a.zip": bytes(content)}).files.values()) <= set(CODE.values())
+
+
+@pytest.fixture
+def with_extras(tally, tmp_path):
+    def load(files, *extras):
+        rubric = msgspec.structs.replace(tally.rubric, extras=list(extras))
+        return load_submission(write(tmp_path / "student", CODE | files), rubric)
+
+    return load
+
+
+def test_distinct_files_keep_their_names(with_extras):
+    names = [
+        "fold-1.csv",
+        "fold-2.csv",
+        "fold.csv",
+        "trial 2.csv",
+        "sales-2024.csv",
+        "step-1.py",
+        "step-2.py",
+    ]
+    files = {name: name.encode() for name in names}
+    submission = with_extras(files, "*.csv")
+    assert (submission.files, submission.reviews, submission.repairs) == (CODE | files, [], [])
+
+
+def test_a_copy_s_name_is_mended_where_the_rubric_or_the_code_wants_the_first(with_extras):
+    files = {
+        "counts.py": b"import tools\nopen('a.csv')",
+        "tools-1.py": b"t",
+        "a (1).csv": b"a",
+        "model-2.pt": b"m",
+    }
+    taken = with_extras(files, "*.csv", "model.pt").files
+    assert {name: taken[name] for name in taken.keys() - CODE.keys()} == {
+        "tools.py": b"t",
+        "a.csv": b"a",
+        "model.pt": b"m",
+    }
+
+
+def test_weights_are_taken_up_to_their_own_limit(with_extras, monkeypatch):
+    monkeypatch.setattr(limits, "EXTRA_BYTES", 30 * limits.MB)
+    submission = with_extras({"a.pt": bytes(25 * limits.MB), "b.pt": bytes(26 * limits.MB)}, "*.pt")
+    assert submission.files.keys() - CODE.keys() == {"a.pt"}
+    assert "b.pt was left out" in submission.reviews[0] and "30 MB" in submission.reviews[0]
+
+
+@pytest.mark.parametrize(
+    ("code", "file", "is_doubt"),
+    [
+        ("open('stop.txt')", "stop.txt", True),
+        ("Path('lists') / name", "lists/a.txt", True),
+        ("glob('*.npy')", "a.npy", True),
+        ("from env import grid", "env/grid.py", True),
+        ("pass", "notes.txt", False),
+    ],
+)
+def test_a_file_that_the_code_needs_is_not_left_out_quietly(hand_in, code, file, is_doubt):
+    assert bool(hand_in(CODE | {"counts.py": code, file: ""}).doubts) == is_doubt
+
+
+@pytest.mark.parametrize(
+    ("beside", "is_review"),
+    [
+        ({"counts_final.py": "a = 2"}, True),
+        ({"work.ipynb": "{}"}, True),
+        ({"work.rar": b"Rar!" + bytes(300)}, True),
+        ({"counts.docx": ""}, True),
+        ({"README.md": "", "answers.pdf": "", "words.py": ""}, False),
+    ],
+)
+def test_an_untouched_skeleton_file_beside_other_work_is_for_a_person(tally, tmp_path, beside, is_review):
+    blank = flat_sources(tally, solved=False)
+    untouched = b"# fairmark skeleton: tally, data sample 01\r\n" + blank["counts.py"].replace(b"\n", b"\r\n")
+    folder = write(tmp_path, CODE | {"counts.py": untouched} | beside)
+    assert bool(load_submission(folder, tally.rubric, HandedOut(blank)).reviews) == is_review
+
+
+def test_of_the_skeleton_s_file_and_a_copy_with_work_in_it_the_copy_is_marked(tally, tmp_path):
+    blank = flat_sources(tally, solved=False)
+    folder = write(tmp_path, REST | {"counts.py": blank["counts.py"], "counts (1).py": CODE["counts.py"]})
+    assert load_submission(folder, tally.rubric, HandedOut(blank)).files == CODE

@@ -7,6 +7,7 @@ import pytest
 
 from fairmark.gradebook.book import load_gradebook, open_database
 from fairmark.runtime.errors import UserError
+from tests.files import rows_of
 
 FORMAT_1 = Path(__file__).with_name("format_1")
 
@@ -27,6 +28,23 @@ def test_format_1_opens_whole(old, in_memory):
         assert (late.status, overridden.status) == ("marked", "marked")
         assert [check.outcome for check in checks if check.task == "3"] == ["failed", "blocked"]
     assert (old / "private/register.json").exists() == in_memory
+
+
+def test_a_class_with_comments_overrides_and_a_dropped_student_opens_whole(command, here):
+    """Release 0.1.0 marked this folder. Its manual.csv has semicolons and a column that nobody knows."""
+    folder = shutil.copytree(FORMAT_1.with_name("format_1_canvas"), here / "out")
+    before = rows_of(folder / "marks.csv")
+    command("publish", "out")
+    before["14"]["status"] = "marked"  # a manual mark that is still to come is no longer a review
+    assert rows_of(folder / "marks.csv") == before
+    for student, comment in (
+        ("11", "Clear – très bien"),
+        ("11", "Well done"),
+        ("12", "lines"),
+        ("14", "Only a"),
+    ):
+        assert comment in (folder / f"feedback/{student}.html").read_text()
+    assert 'comment on Q1: "Gone"' in command("history", "out", "15")
 
 
 def test_a_later_format_is_refused(old):

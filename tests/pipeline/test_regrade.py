@@ -3,6 +3,7 @@
 import json
 from datetime import UTC, datetime, timedelta
 from fractions import Fraction
+from zoneinfo import ZoneInfo
 
 import pytest
 
@@ -151,3 +152,21 @@ def test_a_student_s_text_stays_text(command, here, work):
         assert list(rows_of(here / "out" / sheet)) == ["'=1+1 <script>\\x1b[2J"]
     for page in [*here.glob("out/**/*.html"), here / "out/exports/junit.xml"]:
         assert "\x1b" not in page.read_text() and "<script>\\" not in page.read_text()
+
+
+@pytest.mark.parametrize(
+    ("due", "submitted", "days"),
+    [((10, 30, 17), (10, 31, 16, 30), 1), ((3, 27, 17), (3, 28, 17, 30), 2), ((3, 27, 17), (3, 28, 17), 1)],
+)
+def test_days_are_counted_by_the_local_clock(due, submitted, days):
+    due, submitted = (datetime(2027, *each, tzinfo=ZoneInfo("Europe/London")) for each in (due, submitted))
+    assert days_late(submitted.astimezone(UTC), due) == days
+
+
+def test_weights_reach_the_worker_and_take_none_of_its_disk(command, here, work):
+    edit(here / "graders/tally/rubric.toml", "preload =", 'extras = ["model.pt", "*.npz"]\npreload =')
+    loads = b"\nimport os\nassert os.path.getsize('model.pt') == 10 << 20 and os.path.exists('a-1.npz')\n"
+    weights = {"model.pt": bytes(10 << 20), "a-1.npz": bytes(10 << 20)}  # the rubric allows 16 MB of disk
+    write(here / "class/007", work.right | weights | {"counts.py": work.right["counts.py"] + loads})
+    command(*MARK)
+    assert [rows_of(here / "out/marks.csv")["007"][key] for key in ("status", "total")] == ["marked", "10"]

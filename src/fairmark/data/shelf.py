@@ -1,23 +1,18 @@
 """Where real data comes from: the user's folder, or checked downloads. A course's `Sources` extends this."""
 
-import bz2
-import gzip
 import io
-import lzma
 import os
 import re
 import sys
-import tarfile
-import zipfile
-import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
 from platformdirs import user_cache_path
 
+from ..archives import DAMAGE, archive_entries, decompressed
 from ..files import files_in
 from ..runtime.errors import UserError
 from . import MissingSource
@@ -27,9 +22,7 @@ ARCHIVE = r"(\.zip|\.tgz|\.tar(\.gz|\.xz|\.bz2)?)"  # patterns for the endings t
 COMPRESSED = r"(\.gz|\.xz|\.bz2)"
 SEARCH_DEPTH = 3
 
-_OPENERS: dict[str, Any] = {".gz": gzip.open, ".xz": lzma.open, ".bz2": bz2.open}
 _COPY_NUMBER = re.compile(r" ?\(\d+\)")  # a browser's mark on a second download
-_DAMAGE = (zipfile.BadZipFile, tarfile.TarError, lzma.LZMAError, zlib.error, EOFError, OSError)
 
 
 @dataclass(frozen=True)
@@ -111,25 +104,18 @@ def _all_members(path: Path) -> Iterator[tuple[str, IO[bytes]]]:
         for name, inner in files_in(path).items():
             with inner.open("rb") as file:
                 yield f"{path.name}/{name}", file
-    elif path.suffix.lower() == ".zip":
-        with zipfile.ZipFile(path) as archive:
-            for info in archive.infolist():
-                if not info.is_dir():
-                    with archive.open(info) as member:
-                        yield info.filename.replace("\\", "/"), member
-    elif re.search(ARCHIVE + "$", _COPY_NUMBER.sub("", path.name), re.IGNORECASE):
-        with tarfile.open(path) as tarball:
-            for entry in tarball:
-                if entry.isfile() and (content := tarball.extractfile(entry)):
-                    yield entry.name, content
-            # tarfile stops quietly at a missing or damaged header, and before a checksum of the whole.
-            rest = tarball.fileobj.read(1 << 20)
-            if rest.strip(b"\0") or tarball.fileobj.tell() < tarball.offset + tarfile.BLOCKSIZE:
-                raise EOFError("the archive does not end as it should")
-    else:
-        opener = _OPENERS.get(path.suffix.lower())
-        with (opener or open)(path, "rb") as file:
-            yield path.stem if opener else path.name, file
+        return
+    with ExitStack() as resources:
+        file = resources.enter_context(path.open("rb"))
+        if re.search(ARCHIVE + "$", _COPY_NUMBER.sub("", path.name), re.IGNORECASE):
+            for entry in archive_entries(file, resources):
+                if entry.kind == "file":
+                    with entry.open() as member:
+                        yield entry.path, member
+        elif re.fullmatch(COMPRESSED, path.suffix.lower()):
+            yield path.stem, decompressed(file, resources)
+        else:
+            yield path.name, file
 
 
 def text_lines(file: IO[bytes]) -> IO[str]:
@@ -144,7 +130,7 @@ def reading(path: Path) -> Iterator[None]:
         yield
     except UnicodeDecodeError:
         raise UserError(f"{path} is not UTF-8 text; save it as UTF-8") from None
-    except _DAMAGE as error:
+    except (*DAMAGE, OSError) as error:
         reason = str(error).partition("\n")[0].rstrip(":")
         raise UserError(f"{path} cannot be read ({reason}); is it damaged, or cut short?") from None
 

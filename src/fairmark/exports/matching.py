@@ -62,7 +62,8 @@ def match_rows(
     matches = Matches(namesakes=matching.namesakes)
     for row, person in people.items():
         record = records[person.student] if person.is_known else None
-        if record and record.own.kind == "submitter" and not record.ids and not submitters.own(person):
+        is_by_number = record and not record.ids and id_text(row, matching.column) == record.student
+        if record and is_by_number and record.own.kind == "submitter" and not submitters.own(person):
             record = None  # the number is a group's, and this person has it by chance
         if not (record and record.submission) and (group := submitters.named(person.group)):
             matches.rows[alone[group.submitter].student].append(row)

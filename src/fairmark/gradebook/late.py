@@ -51,7 +51,10 @@ def lateness(scheme: Scheme, submission: SubmissionRecord, decisions: Decisions)
             time = given.time
             doubt = f"The time of submission, {given}, is an earlier attempt's; give this one's with --times."
             if not decision.attempt:
-                doubt = f"The time of submission has moved to {given}; mark a download that has this work."
+                doubt = (
+                    f"The time of submission, {given}, may be that of another attempt; "
+                    "download the work and the times again, and mark with both."
+                )
     if time is None:
         unknown = "The time of this submission is not known, so no late penalty was taken; see --times."
         return Lateness(0, "" if is_on_time else unknown)

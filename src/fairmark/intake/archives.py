@@ -1,30 +1,23 @@
-"""Opening zip and tar files as trees. Nothing is ever written under a name that an archive gives."""
+"""Opening zip and tar files as trees, within limits. Nothing is written under a name that they give."""
 
-import bz2
-import gzip
 import io
-import lzma
 import math
 import re
-import stat
+import shutil
 import tarfile
 import tempfile
 import zipfile
 from collections.abc import Callable
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from functools import partial
-from typing import IO, Any, cast
+from typing import IO
 
+from ..archives import ArchiveEntry, archive_entries, first_bytes
 from . import limits
 from .limits import Allowance, Refused
 from .tree import Member, Node, from_members, reading, steps
 
 _SUFFIX = re.compile(r"(\.(zip|tar(-\d+| ?\(\d+\))?\.(gz|bz2|xz)|tar|tgz|tbz2?|txz|rar|7z))+$", re.I)
-_COMPRESSED: dict[bytes, Callable[..., Any]] = {
-    b"\x1f\x8b": gzip.open,
-    b"BZh": bz2.open,
-    b"\xfd7zXZ": lzma.open,
-}
 
 
 def is_archive(node: Node) -> bool:
@@ -52,82 +45,49 @@ class Unpacker(ExitStack):
             self.entries.left = self.bytes.left = self.index.left = math.inf
 
     def unpack(self, node: Node) -> Node:
-        """The content says what kind of archive it is, since students rename them."""
         with reading():
             if node.path:
                 file = self.enter_context(node.open())
             else:
                 node.copy_to(file := self._scratch(), self.bytes)
                 file.seek(0)
-            start = file.read(262)
-            file.seek(0)
-            if start.startswith((b"Rar!", b"7z\xbc\xaf")):
+            if first_bytes(file).startswith((b"Rar!", b"7z\xbc\xaf")):
                 raise Refused("it is a RAR or 7z archive, and only zip and tar are opened")
-            opener = next((each for magic, each in _COMPRESSED.items() if start.startswith(magic)), None)
-            if opener or start[257:] == b"ustar":
-                return from_members(
-                    node.name, self._tar(self.enter_context(opener(file)) if opener else file)
-                )
-            return from_members(node.name, self._zip(file))
+            kept = self._scratch()
+            entries = archive_entries(file, self, self._metered)
+            return from_members(node.name, [self._member(entry, kept) for entry in entries])
 
     def _scratch(self) -> IO[bytes]:
         return self.enter_context(tempfile.SpooledTemporaryFile(8 * limits.MB))
 
-    def _zip(self, file: IO[bytes]) -> list[Member]:
-        archive = self.enter_context(zipfile.ZipFile(cast(IO[bytes], _Metered(file, self.index))))
-        self.entries.spend(len(archive.infolist()))
-        return [_zip_member(archive, info) for info in archive.infolist()]
+    def _metered(self, file: IO[bytes], is_tar: bool) -> _Metered:
+        return _Metered(file, self.index, self.bytes if is_tar else None)
 
-    def _tar(self, file: IO[bytes]) -> list[Member]:
-        members: list[Member] = []
-        kept = self._scratch()
-        metered = cast(IO[bytes], _Metered(file, self.index, self.bytes))
-        with tarfile.TarFile(fileobj=metered) as archive:
-            for info in archive:
-                self.entries.spend(1)
-                self.bytes.check(info.size)
-                path = steps(info.name)
-                if info.isdir():
-                    members.append(([*path, "."], partial(Node, kind="file")))
-                elif not info.isfile():
-                    members.append((path, partial(Node, kind="link")))
-                elif path and self.wanted(path):
-                    if info.issparse():
-                        self.bytes.spend(info.size)
-                    start, stream = kept.tell(), cast(IO[bytes], archive.extractfile(info))
-                    while chunk := stream.read(limits.MB):
-                        kept.write(chunk)
-                    part = partial(_Part, kept, start, info.size)
-                    members.append((path, partial(Node, kind="file", size=info.size, open=part)))
-                else:
-                    members.append((path, partial(Node, kind="file", size=info.size)))
-        while metered.read(tarfile.RECORDSIZE):  # the checksum of a compressed file comes at its very end
-            pass
-        return members
+    def _member(self, entry: ArchiveEntry, kept: IO[bytes]) -> Member:
+        self.entries.spend(1)
+        path = steps(entry.path)
+        if entry.kind == "folder":  # a hidden file keeps an empty folder in the tree
+            return [*path, "."], partial(Node, kind="file")
+        node = partial(Node, kind=entry.kind, size=entry.size)
+        if isinstance(entry.info, zipfile.ZipInfo):
+            return path, partial(node, open=partial(_open_zipped, entry, entry.info))
+        self.bytes.check(entry.size)
+        if entry.kind != "file" or not path or not self.wanted(path):
+            return path, node
+        if entry.info.issparse():
+            self.bytes.spend(entry.size)
+        start = kept.tell()
+        shutil.copyfileobj(entry.open(), kept, limits.MB)
+        return path, partial(node, open=partial(_Part, kept, start, entry.size))
 
 
-def _zip_member(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> Member:
-    name = info.filename
-    if not info.flag_bits & 0x800 and not name.isascii():
-        with suppress(UnicodeError):  # macOS and Info-ZIP write UTF-8 without setting its flag
-            name = name.encode("cp437").decode()
-    path = steps(name) + ["."] * name.endswith(("/", "\\"))  # a hidden file keeps an empty folder in the tree
-    return path, partial(_zip_node, archive, info)
-
-
-def _zip_node(archive: zipfile.ZipFile, info: zipfile.ZipInfo, name: str) -> Node:
-    if stat.S_ISLNK(info.external_attr >> 16):
-        return Node(name, "link")
-    return Node(name, "file", info.file_size, partial(_open_zipped, archive, info))
-
-
-def _open_zipped(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> IO[bytes]:
+def _open_zipped(entry: ArchiveEntry, info: zipfile.ZipInfo) -> IO[bytes]:
     if info.flag_bits & 1:
         raise Refused("it needs a password")
     if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         # zipfile unpacks bzip2 and LZMA without a bound, so their bytes could not be counted in time.
         raise Refused("it is zipped by a method other than the usual one, Deflate")
-    return archive.open(info)
+    return entry.open()
 
 
 class _Metered:

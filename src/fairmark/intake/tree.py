@@ -1,12 +1,8 @@
 """Folders and archives as one kind of tree, which is listed and read only as far as it is asked."""
 
 import io
-import lzma
 import os
-import tarfile
 import unicodedata
-import zipfile
-import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -15,10 +11,10 @@ from functools import partial
 from pathlib import Path
 from typing import IO, Literal
 
+from ..archives import DAMAGE
 from ..runtime.text import printable
 from .limits import MB, Allowance, Refused
 
-_DAMAGE = (zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, EOFError, ValueError)
 _LITTER = {"__macosx", "thumbs.db", "desktop.ini"}
 
 
@@ -56,7 +52,7 @@ def reading() -> Iterator[None]:
     """Faults of the file become refusals. Faults of this machine, such as a full disk, stay errors."""
     try:
         yield
-    except (*_DAMAGE, NotImplementedError, OverflowError, RecursionError):
+    except (*DAMAGE, ValueError, NotImplementedError, OverflowError, RecursionError):
         raise Refused("it is damaged or cut short") from None
     except (PermissionError, FileNotFoundError) as error:
         raise Refused(f"it cannot be read ({error.strerror})") from None
@@ -107,7 +103,7 @@ Member = tuple[list[str], Callable[[str], Node]]  # its path in an archive, and 
 
 def steps(path: str) -> list[str]:
     """An archive's names are only ever labels, so `..` and a leading `/` are simply dropped."""
-    return [step for step in path.replace("\\", "/").split("/") if step not in ("", ".", "..")]
+    return [step for step in path.split("/") if step not in ("", ".", "..")]
 
 
 def from_members(name: str, members: Sequence[Member], depth: int = 0) -> Node:

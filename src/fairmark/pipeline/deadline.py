@@ -100,11 +100,14 @@ class Deadlines:
             self._read_times(Path(options["times"]), scheme.due)
         if "extensions" in options:
             self._read_extensions(Path(options["extensions"]), scheme.due, "roster" in options)
-        timed = [r for r in self.records.values() if r.submission]
-        untimed = [
-            r for r in timed if r.submission and not (r.submission.submitted or self.log(r).standing(SetTime))
-        ]
-        if untimed:
+        timed = [(r.submission, self.log(r).standing(SetTime)) for r in self.records.values() if r.submission]
+        untimed = [each for each, given in timed if not (each.submitted or given)]
+        if migrated := [each.submitter for each in untimed if each.stored_late_days is not None]:
+            self.notes.append(
+                f"The days late of {some(migrated)} are as an earlier release counted them. "
+                "To count them by this due date, mark their download again."
+            )
+        if untimed := [each for each in untimed if each.stored_late_days is None]:
             stand_in = " Those that Canvas does not call late count as on time." * (scheme.source == "canvas")
             self.notes.append(
                 f"{len(untimed)} of {len(timed)} submissions have no time; "

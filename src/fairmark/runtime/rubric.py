@@ -11,6 +11,8 @@ import msgspec
 from .errors import UserError
 from .notebooks.cells import is_notebook
 
+EXTRAS_MB = 500  # of all the files that a rubric's `extras` take from one submission
+
 Amount = Annotated[float, msgspec.Meta(ge=0, le=1e9)]
 Positive = Annotated[float, msgspec.Meta(gt=0, le=1e9)]
 

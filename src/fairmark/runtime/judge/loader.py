@@ -5,6 +5,8 @@ import socket
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
+import msgspec
+
 from ..code import SubmissionCode, file_of, module_of
 from ..sandbox.hosts import ForkedHost, Host, SpawnedHost
 from ..suite import CheckSuite
@@ -20,6 +22,11 @@ class SubmissionLoader:
         self.suite = suite
         self.code = SubmissionCode(files)
         self.installed = SubmissionCode(self.code.sources | suite.provided)
+        # What the rubric's `extras` took, such as trained weights, is on top of the student's room on disk.
+        own = {*self.code.sources, *suite.rubric.notebooks}
+        self.extras = {name: content for name, content in files.items() if name not in own}
+        disk_mb = suite.rubric.limits.disk_mb + sum(map(len, self.extras.values())) / 2**20
+        self.limits = msgspec.structs.replace(suite.rubric.limits, disk_mb=disk_mb)
         self.reviews: list[str] = []
         self.cpu_seconds = 0.0
         self.host: Host | None = None
@@ -103,7 +110,7 @@ class SubmissionLoader:
         return WorkerClient(host, channel)
 
     def _spawned_worker(self, cpu_seconds: float) -> WorkerClient:
-        limits = self.suite.rubric.limits
+        limits = self.limits
         while not self._run_notebooks(line := self._install(SpawnedHost(self.suite.workers, limits))):
             self.close()
         line.host.watchdog.allow(cpu_seconds + 3 * limits.import_seconds)
@@ -135,7 +142,14 @@ class SubmissionLoader:
         line = WorkerClient(host, host.channel)
         try:
             line.ask(
-                "install", {**self.code.sources, **self.suite.data_files, **blanks, **self.suite.provided}
+                "install",
+                {
+                    **self.code.sources,
+                    **self.extras,
+                    **self.suite.data_files,
+                    **blanks,
+                    **self.suite.provided,
+                },
             )
         except (Stop, StudentError) as error:  # none of the student's code has run yet
             self.close()
@@ -147,7 +161,7 @@ class SubmissionLoader:
         """A file whose import fails is remembered, and the imports start again without it."""
         assert self.template
         while self.host is None:
-            host = ForkedHost(self.template, self.suite.rubric.limits)
+            host = ForkedHost(self.template, self.limits)
             line = self._install(host)
             loaded = all(self._load(line, name) for name in self._import_order() if name not in self.broken)
             if loaded and self._run_notebooks(line) and self._settle(host):
