@@ -1,6 +1,5 @@
 """The folder that students get. Everything in it is named here: nothing is copied by default."""
 
-import json
 import shutil
 from collections import Counter
 from dataclasses import dataclass, replace
@@ -24,6 +23,7 @@ from ..runtime.errors import UserError
 from ..runtime.job import Listing
 from ..runtime.judge.expected import compute_expected
 from ..runtime.rubric import load_rubric
+from ..runtime.suite import SKELETON_PLAN, SkeletonPlan, file_digest
 from .handout import render_handout
 from .imports import listed_modules
 
@@ -43,11 +43,34 @@ from fairmark.runtime.notebooks.kernel import checker
 
 check_task = checker(Path(__file__).parent)
 '''
-HOW_TO_CHECK = """
+HAND_IN = "checks/hand_in.py"
+HAND_IN_SCRIPT = '''"""Zips your work, and runs the public checks on that zip: python checks/hand_in.py"""
+
+import sys
+from pathlib import Path
+
+if __name__ == "__main__":
+    checks = Path(__file__).resolve().parent
+    sys.path[0] = str(checks / "runtime")
+
+    from fairmark.runtime.hand_in import main
+
+    sys.exit(main(checks))
+'''
+# Each is added to a handout that does not mention its command.
+HOW_TO = {
+    "pytest": """
 ## Checking your work
 
 In this folder, run `pip install -r requirements.txt` once. Then `pytest` shows your marks so far.
-"""
+""",
+    HAND_IN: f"""
+## Checking what you hand in
+
+`python {HAND_IN}` zips your work and runs the public checks on that zip, as they are run when you are
+marked. It names anything that is missing, left out or replaced.
+""",
+}
 
 
 @dataclass
@@ -70,16 +93,6 @@ class Skeleton:
 
 def build_skeleton(assignment: Assignment, data: DataSet, listing: Listing, *, solved: bool) -> Skeleton:
     rubric, environment = assignment.rubric, environment_for(assignment)
-    marks = {check.id: float(check.max_marks) for check in listing.checks if not check.hidden}
-    plan = {
-        "format": 1,
-        "assignment": assignment.name,
-        "data": data.name,
-        "data_digest": data.digest,
-        "real": data.real,
-        "data_files": sorted(path.name for path in data.public.glob("*")),
-        "marks": marks,
-    }
     written = flat_sources(assignment, solved=solved)
     stamp = f"# fairmark skeleton: {assignment.name}, data {data.name} {data.digest}\n".encode()
     for name in (name for name in rubric.student_files if is_source(name)):
@@ -94,12 +107,14 @@ def build_skeleton(assignment: Assignment, data: DataSet, listing: Listing, *, s
     blank = flat_sources(assignment, solved=False)
     public = files_under(assignment.grader / "public", "checks/")
     own = {
-        "README.md": (handout if "pytest" in handout else handout + HOW_TO_CHECK).encode(),
+        "README.md": (
+            handout + "".join(text for word, text in HOW_TO.items() if word not in handout)
+        ).encode(),
         "requirements.txt": pins.as_text().encode(),
         "pytest.ini": PYTEST_INI.encode(),
-        "checks/plan.json": json.dumps(plan, indent=1).encode(),
+        HAND_IN: HAND_IN_SCRIPT.encode(),
         "checks/rubric.toml": _public_rubric(assignment, environment, data, listing).encode(),
-        **{f"checks/blank/{name}.txt": blank[name] for name in rubric.files},
+        **{f"checks/blank/{name}.txt": blank[name] for name in rubric.student_files + rubric.provided},
         **{f"checks/expected/{name}": value for name, value in expected.items()},
     }
     if rubric.notebooks:
@@ -110,6 +125,17 @@ def build_skeleton(assignment: Assignment, data: DataSet, listing: Listing, *, s
     # Not in a dot-folder, which is lost when a folder's visible files are zipped, copied or uploaded.
     runtime = files_under(PACKAGE / "runtime", "checks/runtime/fairmark/runtime/")
     runtime["checks/runtime/fairmark/__init__.py"] = PACKAGE / "__init__.py"
+    plan = SkeletonPlan(
+        assignment=assignment.name,
+        data=data.name,
+        data_digest=data.digest,
+        real=data.real,
+        data_files=sorted(path.name for path in data.public.glob("*")),
+        marks={check.id: float(check.max_marks) for check in listing.checks if not check.hidden},
+        digests=dict.fromkeys([name for name in (*written, *own) if not name.startswith("checks/")], "")
+        | {name: file_digest(path) for name, path in (public | files_under(data.public)).items()},
+    )
+    own[f"checks/{SKELETON_PLAN}"] = msgspec.json.format(msgspec.json.encode(plan), indent=1)
     names = [*written, *own, *public, *data_files, *runtime]
     if twice := next((name for name, count in Counter(names).items() if count > 1), None):
         raise UserError(f"two files would both be {twice} in the skeleton of {assignment.name}; rename one")

@@ -4,10 +4,9 @@ import xml.etree.ElementTree as ET
 from collections import Counter
 
 from ..gradebook.totals import Grade, Gradebook
-from ..reports.figures import is_short
 from ..reports.pages import number
 from ..runtime.feedback import explain
-from ..runtime.result import CheckResult
+from ..runtime.result import CheckResult, is_short
 from ..runtime.text import printable
 from .upload import Upload
 

@@ -191,9 +191,8 @@ class Database:
     def result(self, key: ResultKey, *, reveal: bool = False) -> Result:
         """With `reveal`, hidden checks keep their inputs and messages. Such a result is for staff alone."""
         result = decode(self._result_row("result", key)[0][0], type=Result)
-        for check in result.checks:
-            if check.hidden and not reveal:
-                check.message = check.tried = check.where = check.output = ""
+        if not reveal:
+            result.checks = [each.without_details() if each.hidden else each for each in result.checks]
         return result
 
     def _result_row(self, columns: str, key: ResultKey) -> list[tuple]:

@@ -20,7 +20,7 @@ from ..gradebook.totals import Gradebook
 from ..intake import HandedOut, open_download
 from ..pool.local import LocalPool
 from ..runtime.dataset import DataSet
-from ..runtime.job import Job
+from ..runtime.job import HIDDEN_BITS, Job
 from ..runtime.result import Result
 from ..runtime.rubric import load_rubric
 from .changes import Change, note_changes
@@ -150,5 +150,6 @@ def _job(request: Request, submission: SubmissionRecord, only: list[str]) -> Job
         files=code_of(request.out, submission.stored_as),
         tasks=tuple(only),
         reveal=True,
+        hidden_bits=HIDDEN_BITS,
         cpu_share=request.cpu_shares.get(submission.submitter, 1),
     )

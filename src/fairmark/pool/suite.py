@@ -52,7 +52,7 @@ def build_suite(
         seed=seed,
         workers=workers,
         provided={name: blank[name] for name in rubric.provided},
-        blanks={name: blank[name] for name in rubric.files},
+        blanks={name: blank[name] for name in rubric.student_files},
         data_files=data_files_in(data.public, [path.name for path in data.public.glob("*")]),
     )
 

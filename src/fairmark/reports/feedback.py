@@ -1,57 +1,38 @@
 """What a student may read. Pages and exports for students are made from this record and from nothing else."""
 
-from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
 
-from ..gradebook.totals import Grade, Gradebook
-from ..runtime.result import CheckResult, TaskResult
-from .figures import is_short
-from .pages import render
+from msgspec.structs import replace
 
-OUTCOMES = {
-    "passed": "part marks",
-    "failed": "failed",
-    "not_attempted": "not attempted",
-    "timeout": "out of time",
-    "crashed": "crashed",
-    "out_of_memory": "out of memory",
-    "blocked": "not run",
-    "error": "not marked",
-}
+from ..gradebook.decisions import SetNote
+from ..gradebook.totals import Grade, Gradebook, ManualMark
+from ..runtime import failures
+from ..runtime.failures import OUTCOMES, Failure
+from ..runtime.result import CheckResult, Excerpt, Result, TaskResult, is_short
+from .pages import count, number, render
+
 OUR_FAULT = "Marking went wrong on our side, so there is no mark yet. Please tell the course staff."
 
 
 @dataclass
-class Failure:
-    """A check that earned less than it could, with any others that one fault stopped in the same way."""
+class Notice:
+    """Something that the student must know before reading their marks."""
 
-    titles: list[str]
-    outcome: str
-    marks: float | None
-    max_marks: float
-    hidden: bool
-    hint: str = ""
-    message: str = ""
-    tried: str = ""
-    where: str = ""
-    output: str = ""
+    text: str
+    more: str = ""
+    is_costly: bool = False
+    code: list[Excerpt] = field(default_factory=list)
+    diff: str = ""
 
 
 @dataclass
-class TaskFeedback:
-    title: str
-    marks: float | None
-    max_marks: float
-    failures: list[Failure]
-    passes: list[tuple[str, float | None]]
+class Change:
+    """A line of the table that lies between the parts and the total."""
 
-
-@dataclass
-class ManualFeedback:
     title: str
-    marks: float | None
-    max_marks: float
-    comment: str
+    marks: float
+    reason: str = ""
 
 
 @dataclass
@@ -63,24 +44,25 @@ class Feedback:
     attempt: str
     total: float | None
     max: float
-    late_days: int
-    penalty: float
-    overridden: bool  # the reason is for staff
-    notices: list[str]
-    tasks: list[TaskFeedback]
-    manual: list[ManualFeedback]
+    revealed: bool
+    notices: list[Notice]
     comment: str
+    notes: list[SetNote]
+    manual: list[ManualMark]
+    failures: list[Failure]
+    tasks: list[TaskResult]
+    changes: list[Change]
+    passes: list[CheckResult]
     repairs: list[str]
 
     def page(self) -> bytes:
-        return render("reports/templates/feedback.html", page=self)
+        return render("reports/templates/feedback.html", page=self, failures=failures, outcomes=OUTCOMES)
 
 
 def feedback_for(book: Gradebook, grade: Grade) -> Feedback:
-    result, checks = grade.result, defaultdict(list)
-    for check in result.checks:
-        checks[check.task].append(check)
-    manual = grade.manual if book.manual_in_play and grade.status != "missing" else []
+    result = grade.result
+    result = replace(result, checks=[shown_check(book, check) for check in result.checks])
+    checked = {check.task for check in result.checks}
     return Feedback(
         title=book.title,
         data=book.data,
@@ -89,49 +71,78 @@ def feedback_for(book: Gradebook, grade: Grade) -> Feedback:
         attempt=grade.attempt,
         total=grade.total,
         max=grade.max,
-        late_days=grade.late_days,
-        penalty=grade.penalty,
-        overridden=grade.override is not None,
-        notices=_notices(book, grade),
-        tasks=[_task(task, checks[task.id]) for task in result.tasks if checks[task.id]],
-        manual=[ManualFeedback(f"{m.id}. {m.title}", m.marks, m.max_marks, m.comment) for m in manual],
+        revealed=book.revealed,
+        notices=_notices(book, grade, result),
         comment=grade.comment,
+        notes=grade.notes,
+        manual=grade.manual if grade.status != "missing" else [],
+        failures=failures.failures_of(result),
+        tasks=[task for task in result.tasks if task.id in checked],
+        changes=_changes(grade),
+        passes=[check for check in result.checks if not is_short(check)],
         repairs=list(grade.repairs),
     )
 
 
-def shown_failure(check: CheckResult) -> Failure:
+def shown_check(book: Gradebook, check: CheckResult) -> CheckResult:
     """A hidden check's details would show its inputs, and an error's would show the check's code."""
-    failure = Failure([check.title], OUTCOMES[check.outcome], check.marks, check.max_marks, check.hidden)
-    if check.outcome != "error":
-        failure.hint = check.hint
-        if not check.hidden:
-            failure.message, failure.tried = check.message, check.tried
-            failure.where, failure.output = check.where, check.output
-    return failure
+    if check.outcome == "error":
+        return replace(check.without_details(), hint="")
+    return check.without_details() if check.hidden and not book.revealed else check
 
 
-def _task(task: TaskResult, checks: list[CheckResult]) -> TaskFeedback:
-    failures: dict[object, Failure] = {}
-    for check in sorted(filter(is_short, checks), key=lambda c: (c.outcome == "blocked", c.hidden)):
-        failure = shown_failure(check)
-        # A stub, a file that does not load or a failed prerequisite stops many checks: say it once.
-        stopped = check.outcome in ("not_attempted", "blocked") or (failure.where and not failure.tried)
-        key = (check.outcome, check.hidden, failure.message, failure.hint) if stopped else check.id
-        if (first := failures.setdefault(key, failure)) is not failure:
-            first.titles += failure.titles
-            first.max_marks += failure.max_marks
-    passes = [(check.title, check.marks) for check in checks if not is_short(check)]
-    title = f"Task {task.id}: {task.title}"
-    return TaskFeedback(title, task.marks, task.max_marks, list(failures.values()), passes)
-
-
-def _notices(book: Gradebook, grade: Grade) -> list[str]:
+def _notices(book: Gradebook, grade: Grade, result: Result) -> list[Notice]:
     if grade.total is None:
-        return ["We have no submission from you." if grade.status == "missing" else OUR_FAULT]
-    notices = []
+        return [Notice("We have no submission from you." if grade.status == "missing" else OUR_FAULT)]
+    notices = [_lateness(grade)] if grade.late_days else []
+    for problem in result.file_problems:
+        cost = failures.cost_of(problem, result)
+        notices.append(Notice(problem.message, cost, bool(cost), problem.code))
+    notices += map(Notice, grade.notices)
+    if grade.repair:
+        text = "The course staff changed a copy of your code, and that copy was marked instead."
+        notices.append(Notice(text, grade.repair.reason, diff=grade.repair.diff))
     if book.partial:
-        notices.append("Only the tasks below were marked, so this is not the assignment's total.")
+        notices.append(Notice("Only the tasks below were marked, so this is not the assignment's total."))
     elif grade.lacks_manual and not grade.override:
-        notices.append("This total does not yet include all of the parts that a person marks.")
+        notices.append(Notice("This total does not yet include all of the parts that a person marks."))
     return notices
+
+
+def _lateness(grade: Grade) -> Notice:
+    days, cost = count(grade.late_days, "day"), f"{number(grade.penalty)} mark{'s' * (grade.penalty != 1)}"
+    text = f"Your work was late, which cost {cost}." if grade.penalty else "Your work was late."
+    if grade.late_times is None:
+        return Notice(text, f"It counts as {days} late.", bool(grade.penalty))
+    submitted, due = grade.late_times
+    gap = timedelta(seconds=submitted.timestamp() - due.timestamp())  # the clocks may have changed between
+    clock = "%H:%M:%S" if gap < timedelta(minutes=1) else "%H:%M"
+    times = f"It was due on {_moment(due, clock)}, and handed in on {_moment(submitted, clock)}"
+    more = f"{times}, {_duration(gap)} later. That counts as {days} late."
+    return Notice(text, more, bool(grade.penalty))
+
+
+def _moment(time: datetime, clock: str) -> str:
+    return f"{time.day} {time:%B %Y} at {time.strftime(clock)} {time:%Z}".rstrip()
+
+
+def _duration(gap: timedelta) -> str:
+    parts = {"day": gap.days, "hour": gap.seconds // 3600, "minute": gap.seconds // 60 % 60}
+    return " ".join(count(n, unit) for unit, n in parts.items() if n) or "less than a minute"
+
+
+def _changes(grade: Grade) -> list[Change]:
+    """With these, the table adds up to the total. The reason for a total's override is for staff."""
+    changes = [
+        Change(f"Adjusted by the course staff: {each.title}", round(each.after - each.before, 2), each.reason)
+        for each in grade.adjustments
+    ]
+    if grade.deduction:
+        changes.append(Change("Deducted for the change to your code", -grade.deduction))
+    if grade.penalty:
+        changes.append(Change(f"Late by {count(grade.late_days, 'day')}", -grade.penalty))
+    if grade.override:
+        parts = [grade.automatic, *(each.marks for each in grade.manual if grade.status != "missing")]
+        rest = sum(filter(None, parts)) + sum(change.marks for change in changes)
+        changes.append(Change("Adjusted by the course staff", round(grade.override.marks - rest, 2)))
+    return changes

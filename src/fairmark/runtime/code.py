@@ -61,14 +61,19 @@ class SubmissionCode(dict[str, bytes]):
         return f"{file}, line {line}{function and ', in '}{function}{text}"
 
 
-def _is_skipped(folder: str) -> bool:
+def _is_skipped_name(folder: str) -> bool:
     return folder in NOT_CODE or folder.startswith(".")
+
+
+def is_skipped(folder: Path) -> bool:
+    """Whether it holds no work of the student's, as a virtual environment does not."""
+    return _is_skipped_name(folder.name) or (folder / "pyvenv.cfg").exists()
 
 
 def is_code(name: str, rubric: Rubric) -> bool:
     """Whether the file at this relative POSIX path goes to the judge: Python, a notebook or an extra."""
     *folders, file = PurePosixPath(name).parts
-    if file.startswith(".") or any(map(_is_skipped, folders)):
+    if file.startswith(".") or any(map(_is_skipped_name, folders)):
         return False
     if name in rubric.notebooks:
         return True
@@ -79,11 +84,7 @@ def read_code(folder: Path, rubric: Rubric) -> dict[str, bytes]:
     """Links are skipped: they could point at anything that the marker can read."""
     files = {}
     for parent, folders, names in os.walk(folder):
-        folders[:] = sorted(
-            name
-            for name in folders
-            if not _is_skipped(name) and not Path(parent, name, "pyvenv.cfg").exists()
-        )
+        folders[:] = sorted(name for name in folders if not is_skipped(Path(parent, name)))
         for path in (Path(parent, name) for name in sorted(names)):
             name = path.relative_to(folder).as_posix()
             if is_code(name, rubric) and path.is_file() and not path.is_symlink():

@@ -1,35 +1,75 @@
 """Results as plain text, for a terminal and for the exports that take text."""
 
+import textwrap
 from collections import Counter
 from fractions import Fraction
 
+from .failures import OUTCOMES, Failure, cost_of, failures_of, is_suspect, rows_of, state_of, title_of
 from .job import Listing
-from .result import CheckResult, Result, rounded
+from .result import CheckResult, Excerpt, FileProblem, Result, rounded
 from .suite import CheckSuite
 from .text import printable
 
 LINES_SHOWN = 24  # of what the student's code printed
+FUNCTIONS_SHOWN = 3
+
+
+def feedback_text(result: Result) -> str:
+    """What is wrong with whole files, and then each cause of lost marks once."""
+    parts = [describe_problem(problem, cost_of(problem, result)) for problem in result.file_problems]
+    return "\n\n".join([*parts, *map(_describe_failure, failures_of(result))])
+
+
+def describe_problem(problem: FileProblem, cost: str = "") -> str:
+    return printable("\n".join(filter(None, [problem.message, cost, *map(_listing, problem.code)])))
+
+
+def _describe_failure(failure: Failure) -> str:
+    check = failure.check
+    cost = f"{failure.lost:g} mark{'' if failure.lost == 1 else 's'} lost"
+    lines = [explain(check), failure.pointer]
+    if failure.others and check.outcome != "not_attempted":
+        lines.append("Probably for the same reason:")
+        for other in failure.others:
+            lines.append(f"- {other.title} ({OUTCOMES[other.outcome]})")
+            if other.hint != check.hint:
+                lines.append(textwrap.indent(_labelled(_hint_label(other), other.hint), "  "))
+    body = textwrap.indent("\n".join(filter(None, lines)), "  ")
+    return printable(f"{check.title} (task {check.task}): {OUTCOMES[check.outcome]}, {cost}\n{body}".rstrip())
 
 
 def explain(check: CheckResult, *, as_student: bool = False) -> str:
-    """Why a check lost marks. A student reads only the hint of a hidden one."""
+    """Why one check lost marks."""
+    check = check.without_details() if as_student and check.hidden else check
     lines = check.output.splitlines()
     output = "\n".join(lines if len(lines) <= LINES_SHOWN else [*lines[:8], "...", *lines[9 - LINES_SHOWN :]])
-    parts = {
-        "": check.message,
-        "Tried: ": check.tried,
-        "Where: ": check.where,
-        "Hint: ": check.hint,
-        "Printed: ": output,
-    }
-    if as_student and check.hidden:
-        parts = {"Hint: ": check.hint}
-    shown = (
-        label + text.rstrip().replace("\n", "\n  " if label else "\n")
-        for label, text in parts.items()
-        if text
-    )
-    return printable("\n".join(shown))
+    shown, rest = check.code[:FUNCTIONS_SHOWN], check.code[FUNCTIONS_SHOWN:]
+    parts = [
+        check.message.rstrip(),
+        _labelled(_hint_label(check), check.hint),
+        _labelled("Tried", check.tried),
+        _labelled("Where", "" if check.has_stop_in_code else check.where),
+        _labelled("Printed", output),
+        *map(_listing, shown),
+        _labelled("Also ran", "; ".join(map(title_of, rest))),
+    ]
+    return printable("\n".join(filter(None, parts)))
+
+
+def _hint_label(check: CheckResult) -> str:
+    return "This check looks for" if check.is_hint_general else "Hint"
+
+
+def _labelled(label: str, text: str) -> str:
+    return text and f"{label}: " + text.rstrip().replace("\n", "\n  ")
+
+
+def _listing(excerpt: Excerpt) -> str:
+    lines = [f"{title_of(excerpt)}:"]
+    for number, text in rows_of(excerpt):
+        arrow = ">" if number == excerpt.stopped or is_suspect(excerpt, number) else " "
+        lines.append(f"  {state_of(excerpt, number):<7} {arrow}{number:>4}  {text}".rstrip())
+    return "\n".join(lines)
 
 
 def marks_table(suite: CheckSuite, listing: Listing, result: Result) -> str:
@@ -58,4 +98,6 @@ def marks_table(suite: CheckSuite, listing: Listing, result: Result) -> str:
     if manual := sum(item.marks for item in rubric.manual):
         lines.append(f"Marked by a person: {manual:g} more marks.")
     label = "Note" if suite.is_skeleton else "Review"
-    return printable("\n".join(lines + [f"{label}: {reason}" for reason in result.reviews]))
+    # A terminal shows the end of the output, so a changed file is named here too.
+    changed = [f"Note: {each.message}" for each in result.file_problems if each.kind == "replaced"]
+    return printable("\n".join([*lines, *(f"{label}: {reason}" for reason in result.reviews), *changed]))

@@ -7,6 +7,8 @@ import msgspec
 from .errors import UserError
 from .result import Result
 
+HIDDEN_BITS = 256  # for a job whose feedback the student gets once, and not on every resubmission
+
 
 class Job(msgspec.Struct, kw_only=True):
     """One submission to mark. It carries its files, so it can be sent to another machine."""
@@ -20,6 +22,7 @@ class Job(msgspec.Struct, kw_only=True):
     timed: bool = False  # fill in the result's `check_seconds`
     all_inside: bool = False  # run every adopted test in the worker, whatever the rubric says
     reveal: bool = False  # keep the details of hidden checks
+    hidden_bits: int = 0  # the most that feedback may show of the lines that hidden checks ran
     cpu_share: float = 1.0  # scales each check's CPU cap
     cell_seconds: float = 0  # in place of the rubric's, unless 0
     in_kernel: bool = False  # whoever sent the job runs the checks' requests on a live notebook

@@ -12,11 +12,10 @@ import pytest
 
 from .code import read_code
 from .errors import UserError
-from .feedback import explain, marks_table
-from .job import Check, Job, with_prerequisites
-from .judge.client import JudgeClient
+from .feedback import explain, feedback_text, marks_table
+from .job import HIDDEN_BITS, Check, Job, with_prerequisites
+from .own_judge import OwnJudge
 from .result import CheckResult, Result
-from .sandbox.launcher import Template, can_fork
 from .suite import SKELETON_PLAN, CheckSuite
 from .text import printable
 
@@ -80,9 +79,20 @@ class SkeletonPlugin:
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_terminal_summary(self, terminalreporter: Any) -> Generator[None]:
+        """Failures are shown by cause once every check has run, in place of pytest's list of them."""
+        options, failed = self.config.option, terminalreporter.stats.get("failed", [])
+        explained = {
+            item.nodeid for each in self.graders.values() if each.result for item in each.items.values()
+        }
+        wants_failures = options.tbstyle != "no"
+        if all(report.nodeid in explained for report in failed):
+            options.tbstyle = "no"
         yield
         for grader in self.graders.values():
             if grader.result:
+                if wants_failures and (text := feedback_text(grader.result)):
+                    terminalreporter.section("what to look at", red=True, bold=True)
+                    terminalreporter.write_line(text)
                 terminalreporter.section(
                     f"marks: {grader.suite.name}, on the data set {grader.suite.data.name}"
                 )
@@ -153,23 +163,17 @@ class Grader(pytest.Directory):
             return []
         self.suite, self.job = opened
         self.job.stepwise = self.job.reveal = True
-        self.template = (
-            Template(self.suite.grader, self.suite.rubric, self.suite.workers) if can_fork() else None
-        )
-        if self.template:
-            self.processes.callback(self.template.close)
-        self.judge = JudgeClient(self.suite, template=self.template.control if self.template else None)
-        self.processes.callback(self.judge.close)
+        self.job.hidden_bits = HIDDEN_BITS
+        self.own = self.processes.enter_context(OwnJudge(self.suite))
+        self.judge = self.own.client
         return self.judge.listing.checks
 
     def run(self, check: Check) -> CheckResult:
         if not self.is_running:
             try:
-                if self.template:
-                    self.template.wait_until_ready()
+                self.own.start(self.job)
             except UserError as error:
                 pytest.exit(str(error), pytest.ExitCode.USAGE_ERROR)
-            self.judge.connection.send(self.job)
         self.is_running = False  # if we are interrupted, the judge is in no state to be asked for a total
         self.judge.connection.send(check.id)
         record: CheckResult = self.judge.connection.receive()

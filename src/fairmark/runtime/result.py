@@ -19,8 +19,27 @@ def rounded(marks: Fraction) -> float:
     return math.floor(marks * 100 + Fraction(1, 2)) / 100
 
 
+class Excerpt(msgspec.Struct, kw_only=True, omit_defaults=True):
+    """Some of the student's code, and how one check went through it. Lines are known by their numbers."""
+
+    file: str
+    function: str = ""
+    lines: dict[int, str]
+    ran: list[int] = []
+    not_run: list[int] = []  # a line that is in neither list has no code, or nothing is known of it
+    stopped: int = 0  # where an exception or a limit ended the check
+    suspects: list[tuple[int, int]] = []  # the first and last line of each statement to look at first
+
+
+class FileProblem(msgspec.Struct):
+    file: str
+    kind: Literal["missing", "unloadable", "replaced"]
+    message: str
+    code: list[Excerpt] = []
+
+
 class CheckResult(msgspec.Struct, kw_only=True):
-    """A hidden check leaves `message`, `tried`, `where` and `output` empty: they would show its inputs."""
+    """How one check went. Only `without_details` of a hidden one is fit for students."""
 
     id: str
     task: str
@@ -31,10 +50,27 @@ class CheckResult(msgspec.Struct, kw_only=True):
     hidden: bool = False
     inside: bool = False  # whether the test ran in the student's own process
     hint: str = ""
+    is_hint_general: bool = False  # it says what the check looks for, whatever the code did
     message: str = ""  # what was expected and what happened
     tried: str = ""  # the last calls that the check made
-    where: str = ""  # in the student's code
+    where: str = ""  # the traceback in the student's code
     output: str = ""  # what the student's code printed, capped
+    code: list[Excerpt] = []  # the student's functions, unless `cause` is set
+    cause: str = ""  # the id of a check that seems to have the same one, or the file of a `FileProblem`
+
+    @property
+    def has_stop_in_code(self) -> bool:
+        """Whether `code` shows all that `where` does."""
+        return sum(bool(each.stopped) for each in self.code) == self.where.count("\n    ")
+
+    def without_details(self) -> "CheckResult":
+        """These would show a hidden check's inputs."""
+        return msgspec.structs.replace(self, message="", tried="", where="", output="")
+
+
+def is_short(check: CheckResult) -> bool:
+    """Whether a check earned less than it could. A pass may be worth only a part."""
+    return check.outcome != "passed" or (check.marks or 0) < check.max_marks
 
 
 class TaskResult(msgspec.Struct, kw_only=True):
@@ -54,6 +90,7 @@ class Result(msgspec.Struct, kw_only=True):
     checks: list[CheckResult] = []
     tasks: list[TaskResult] = []
     reviews: list[str] = []  # why a person should look, or what went wrong; not for the student
+    file_problems: list[FileProblem] = []
     assignment: str = ""
     data: str = ""
     data_digest: str = ""

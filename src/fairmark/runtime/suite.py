@@ -2,11 +2,12 @@
 
 import hashlib
 import importlib
-import json
 import os
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
+
+import msgspec
 
 from .data_folders import cache_home, locate, variables_for
 from .dataset import DataSet
@@ -16,6 +17,32 @@ from .sandbox.launcher import WorkerSetup
 from .wire import codec
 
 SKELETON_PLAN = "plan.json"
+
+
+class SkeletonPlan(msgspec.Struct, kw_only=True):
+    """What a skeleton knows of itself, in checks/plan.json."""
+
+    format: int = 1
+    assignment: str
+    data: str
+    data_digest: str
+    real: bool
+    data_files: list[str]
+    marks: dict[str, float]  # of each public check
+    digests: dict[str, str]  # by the name of each file that is handed out; empty if no mark depends on it
+
+    @staticmethod
+    def read(checks: Path) -> "SkeletonPlan":
+        return msgspec.json.decode((checks / SKELETON_PLAN).read_bytes(), type=SkeletonPlan)
+
+
+def file_digest(path: Path) -> str:
+    """Line endings do not count, since Git may change them."""
+    digest = hashlib.sha256()
+    with path.open("rb") as file:
+        while chunk := file.read(1 << 20):
+            digest.update(chunk.replace(b"\r", b""))
+    return digest.hexdigest()[:16]
 
 
 @dataclass
@@ -36,18 +63,19 @@ class CheckSuite:
 
     @staticmethod
     def of_skeleton(checks: Path) -> "CheckSuite":
-        plan = json.loads((checks / SKELETON_PLAN).read_bytes())
-        top = checks.parent
-        rubric = load_rubric(checks / "rubric.toml", plan["real"])
-        data = DataSet(plan["data"], plan["data_digest"], "", plan["real"], top, checks / "none", top)
-        provided = {name: (top / name).read_bytes() for name in rubric.provided if (top / name).is_file()}
-        blanks = {name: (checks / "blank" / f"{name}.txt").read_bytes() for name in rubric.files}
-        files = data_files_in(top, plan["data_files"])
+        plan, top = SkeletonPlan.read(checks), checks.parent
+        rubric = load_rubric(checks / "rubric.toml", plan.real)
+        data = DataSet(plan.data, plan.data_digest, "", plan.real, top, checks / "none", top)
+        provided, blanks = (
+            {name: (checks / "blank" / f"{name}.txt").read_bytes() for name in names}
+            for names in (rubric.provided, rubric.student_files)
+        )
+        files = data_files_in(top, plan.data_files)
         folders = {each.variable: locate(each, top / each.name) for each in rubric.data_folders}
         variables = variables_for(folders) | (_model_variables() if rubric.models else {})
         workers = WorkerSetup(isolation="none", variables=variables)
         return CheckSuite(
-            plan["assignment"], checks, rubric, data, 0, workers, provided, blanks, files, plan["marks"]
+            plan.assignment, checks, rubric, data, 0, workers, provided, blanks, files, plan.marks
         )
 
     @property

@@ -5,8 +5,9 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from ...runtime.feedback import explain
-from ...runtime.result import CheckResult, Result, rounded
+from ...runtime.failures import Failure
+from ...runtime.feedback import describe_problem, explain
+from ...runtime.result import CheckResult, Result, is_short, rounded
 from ...runtime.text import printable
 
 TEXT = {"output_format": "text", "test_output_format": "text", "test_name_format": "text"}
@@ -29,7 +30,7 @@ def scored(result: Result, hidden: str, notes: list[str]) -> dict[str, Any]:
     """`hidden` is the visibility of hidden checks. The top-level output, always shown, has no marks."""
     if result.total is None:
         return unscored(OUR_FAULT)
-    tests = [_test(check, hidden if check.hidden else "visible") for check in result.checks]
+    tests = [_test(check, result, hidden if check.hidden else "visible") for check in result.checks]
     numbers = {task.id: 0 for task in result.tasks}
     for check, test in zip(result.checks, tests, strict=True):
         numbers[check.task] += 1
@@ -39,22 +40,24 @@ def scored(result: Result, hidden: str, notes: list[str]) -> dict[str, Any]:
         tests.insert(
             0, {"name": "For staff: review", "status": "failed", "output": reasons, "visibility": "hidden"}
         )
-    lines = [f"Marked on the data set {result.data!r}.", *notes]
+    lines = [*map(describe_problem, result.file_problems), *notes, f"Marked on the data set {result.data!r}."]
     if hidden != "visible" and (count := sum(check.hidden for check in result.checks)):
         lines.append(f"Your mark also depends on {count} hidden checks, which are shown later.")
     extra = {"status": result.status, "isolation": result.isolation, "versions": result.versions}
     return unscored("\n".join(lines)) | {"score": result.total, "tests": tests, "extra_data": extra}
 
 
-def _test(check: CheckResult, visibility: str) -> dict[str, Any]:
-    is_whole = check.outcome == "passed" and check.marks == check.max_marks
+def _test(check: CheckResult, result: Result, visibility: str) -> dict[str, Any]:
+    lines = [explain(replace(check, message=check.message or OUTCOMES.get(check.outcome, "")))]
+    lines += [Failure(check).pointer]
+    lines += [
+        f"Probably for the same reason as: {each.title}" for each in result.checks if each.id == check.cause
+    ]
     return {
         "name": printable(f"Task {check.task}: {check.title}"),
         "score": rounded(Fraction(check.marks or 0)),
         "max_score": rounded(Fraction(check.max_marks)),
-        "status": "passed" if is_whole else "failed",
-        "output": ""
-        if is_whole
-        else explain(replace(check, message=check.message or OUTCOMES.get(check.outcome, ""))),
+        "status": "failed" if is_short(check) else "passed",
+        "output": printable("\n".join(filter(None, lines))) if is_short(check) else "",
         "visibility": visibility,
     }

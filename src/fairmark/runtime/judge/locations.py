@@ -1,32 +1,203 @@
-"""Which of the student's functions a wrong answer is laid to, when no exception points at one."""
+"""A submission's code as functions and statements, so that a line that ran can be placed in it."""
 
+import ast
 import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+from importlib.util import decode_source
+from typing import Any
 
-from ..verdicts import Place
+from ..code import python_texts
+from ..notebooks.cells import parse_cell
 
-_STUB = re.compile(r'def (\w+)\(|raise NotImplementedError\("Task ([^"]*)"\)')
+MAX_SOURCE = 300_000  # bytes in a file that is worth parsing for feedback
 
-
-def place_of_task(
-    task: str, called: list[Place], blanks: dict[str, bytes], files: dict[str, bytes]
-) -> list[Place]:
-    """The task's own function, and not a getter that the check called after it to see what it did."""
-    own = {(file, name) for file, blank in blanks.items() for name in _stubs(blank, task)}
-    if of_task := [place for place in called if (place[0], place[2]) in own]:
-        return of_task[-1:]
-    if len(own) == 1:  # a probe called it
-        ((file, name),) = own
-        start = re.compile(rb"\s*def +%s\b" % name.encode())
-        lines = [n for n, line in enumerate(files.get(file, b"").splitlines(), 1) if start.match(line)]
-        if len(lines) == 1:
-            return [(file, lines[0], name)]
-    return called[-1:]
+_STUB = re.compile(r'raise NotImplementedError\("Task ([^"]*)"\)')
+_HIT = re.compile(r"(?m)^(\d{1,9}) (.+)$")
+_FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
+_BODIES = ("body", "handlers", "cases", "orelse", "finalbody")
 
 
-def _stubs(blank: bytes, task: str) -> set[str]:
-    names, function = set(), ""
-    for name, tasks in _STUB.findall(blank.decode(errors="replace")):
-        function = name or function
-        if task in tasks.split(", "):
-            names.add(function)
-    return names
+@dataclass(eq=False)
+class Statement:
+    """One logical line. That of a compound statement is its header."""
+
+    unit: "Unit"
+    first: int
+    last: int
+    node: Any
+    guard: "Statement | None"  # the `if`, loop or other header that it lies under
+
+    @cached_property
+    def parts(self) -> list[ast.AST]:
+        """Every node of the logical line."""
+        fields = [value for name, value in ast.iter_fields(self.node) if name not in _BODIES]
+        roots = [each for value in fields for each in (value if isinstance(value, list) else [value])]
+        return [node for root in roots if isinstance(root, ast.AST) for node in ast.walk(root)]
+
+
+@dataclass(eq=False)
+class Unit:
+    """A function or a method. The one with no name is all that a file holds outside them."""
+
+    source: "Source"
+    name: str
+    lines: list[int] = field(default_factory=list)  # less a docstring's
+    statements: list[Statement] = field(default_factory=list)
+
+    @cached_property
+    def text(self) -> str:
+        """Its code, less the layout."""
+        lines = (self.source.lines[number - 1].strip() for number in self.lines)
+        return "\n".join(line for line in lines if line and not line.startswith("#"))
+
+
+class Source:
+    """One file, or one cell of a notebook. It has no units if it cannot be parsed."""
+
+    def __init__(self, file: str, content: bytes) -> None:
+        self.file = file
+        try:
+            text = decode_source(content)
+        except (SyntaxError, UnicodeError, LookupError):
+            text = decode_source(b"#\n#\n" + content.decode(errors="replace").encode())[4:]
+        self.lines = text.split("\n")
+        self.top = Unit(self, "")
+        self.units: list[Unit] = []
+        self.statement_at: dict[int, Statement] = {}
+        if len(content) <= MAX_SOURCE and (parsed := parse_cell(text)):
+            self.units.append(self.top)
+            self._read(parsed[1].body, self.top, None, "")
+            self.top.lines = sorted({n for s in self.top.statements for n in self._top_level_lines(s)})
+
+    def _read(self, nodes: list[Any], unit: Unit, guard: Statement | None, prefix: str) -> None:
+        pending = [(node, unit, guard, prefix) for node in reversed(nodes)]
+        while pending:  # a long chain of `elif` nests too deeply for recursion
+            node, unit, guard, prefix = pending.pop()
+            inner = [each for name in _BODIES for each in getattr(node, name, ())]
+            if unit is self.top and isinstance(node, _FUNCTIONS):
+                unit, guard = self._add_function(node, prefix), None
+            elif unit is self.top and isinstance(node, ast.ClassDef):
+                prefix += f"{node.name}."
+            elif _has_code(node):
+                first = _first_line(node)
+                last = max(first, _first_line(inner[0]) - 1) if inner else node.end_lineno
+                while last > first and self.lines[last - 1].strip()[:1] in ("", "#"):
+                    last -= 1
+                guard = Statement(unit, first, last, node, guard)
+                if first not in self.statement_at:  # `if x: return` is one line, and reports as one
+                    unit.statements.append(guard)
+                for number in range(first, last + 1):
+                    self.statement_at.setdefault(number, guard)
+            pending += [(each, unit, guard, prefix) for each in reversed(inner)]
+
+    def _add_function(self, node: Any, prefix: str) -> Unit:
+        start = node.body[0]
+        has_docstring = ast.get_docstring(node, clean=False) is not None and start.lineno > node.lineno
+        docstring = range(start.lineno, start.end_lineno + 1) if has_docstring else ()
+        lines = [
+            number for number in range(_first_line(node), node.end_lineno + 1) if number not in docstring
+        ]
+        self.units.append(Unit(self, prefix + node.name, lines))
+        return self.units[-1]
+
+    def _top_level_lines(self, statement: Statement) -> Iterator[int]:
+        yield from range(statement.first, statement.last + 1)
+        if self.lines[statement.first - 2].strip() in ("else:", "finally:") and statement.first > 1:
+            yield statement.first - 1
+
+
+def _first_line(node: Any) -> int:
+    starts = [node.pattern] if isinstance(node, ast.match_case) else [node]
+    return int(min(each.lineno for each in (*starts, *getattr(node, "decorator_list", ()))))
+
+
+def _has_code(node: ast.AST) -> bool:
+    if isinstance(node, ast.Expr):
+        return not isinstance(node.value, ast.Constant)
+    if isinstance(node, ast.AnnAssign):
+        return node.value is not None
+    return not isinstance(node, ast.Global | ast.Nonlocal)
+
+
+@lru_cache(maxsize=256)  # the same for every submission
+def _skeleton_units(file: str, blank: bytes) -> list[Unit]:
+    return [unit for name, text in python_texts(file, blank).items() for unit in Source(name, text).units]
+
+
+class Outline:
+    """The student's files, each parsed when it is first needed, beside the skeleton that they began as."""
+
+    def __init__(
+        self, files: Mapping[str, bytes], blanks: Mapping[str, bytes], cell_tasks: Mapping[str, Iterable[str]]
+    ) -> None:
+        """`cell_tasks` has the tasks that each cell of a notebook answers."""
+        self.files, self.cell_tasks = files, cell_tasks
+        self._sources: dict[str, Source] = {}
+        self._given: set[str] = set()
+        self._stubs: dict[tuple[str, str], list[str]] = defaultdict(list)  # tasks, by file and function
+        for unit in (unit for file, blank in blanks.items() for unit in _skeleton_units(file, blank)):
+            for tasks in (stubs := _STUB.findall(unit.text)):
+                self._stubs[unit.source.file, unit.name] += tasks.split(", ")
+            if not stubs:
+                self._given.add(unit.text)
+
+    def source(self, file: str) -> Source | None:
+        if file not in self._sources and file in self.files:
+            self._sources[file] = Source(file, self.files[file])
+        return self._sources.get(file)
+
+    @cached_property
+    def size(self) -> int:
+        """The number of lines in the submission."""
+        return sum(len(text.splitlines()) for text in self.files.values())
+
+    @cached_property
+    def functions(self) -> int:
+        """No fewer than the number of its units."""
+        return sum(text.count(b"def") + 1 for text in self.files.values())
+
+    def statement(self, file: str, line: int) -> Statement | None:
+        source = self.source(file)
+        return source.statement_at.get(line) if source else None
+
+    def statements_in(self, report: str) -> list[Statement]:
+        """Those that a worker's report names, in order. It may say anything, so the rest is passed over."""
+        found = (self.statement(file.replace("\\", "/"), int(line)) for line, file in _HIT.findall(report))
+        return list(dict.fromkeys(filter(None, found)))
+
+    def is_own(self, unit: Unit) -> bool:
+        """Whether the student wrote or changed it."""
+        return unit.text not in self._given
+
+    def tasks_of(self, unit: Unit) -> list[str]:
+        """The tasks that it answers. A helper answers none."""
+        file = unit.source.file
+        return [*self.cell_tasks[file]] if file in self.cell_tasks else self._stubs.get((file, unit.name), [])
+
+    def answers_to(self, task: str) -> list[Unit]:
+        files = [file for file, tasks in self.cell_tasks.items() if task in tasks]
+        files += [file for (file, _), tasks in self._stubs.items() if task in tasks]
+        units = (unit for source in map(self.source, dict.fromkeys(files)) if source for unit in source.units)
+        return [unit for unit in units if unit.lines and task in self.tasks_of(unit)]
+
+    def constants_of(self, unit: Unit) -> list[Statement]:
+        """The student's own assignments, outside any function, to the names that a function uses."""
+        used = {
+            node.id if isinstance(node, ast.Name) else node.attr
+            for statement in unit.statements
+            for node in statement.parts
+            if isinstance(node, ast.Name | ast.Attribute)
+        }
+        return [
+            each
+            for each in unit.source.top.statements
+            if unit.name and not each.guard and isinstance(each.node, ast.Assign | ast.AnnAssign)
+            if names_set_by(each) & used
+        ]
+
+
+def names_set_by(statement: Statement) -> set[str]:
+    return {n.id for n in statement.parts if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}

@@ -2,10 +2,8 @@
 
 import socket
 import traceback
-from collections.abc import Iterable
 from fractions import Fraction
 
-import msgspec
 import pytest
 
 from ..job import Check, Job
@@ -13,9 +11,9 @@ from ..result import CheckResult, Outcome, Result, TaskResult, rounded
 from ..rubric import exact
 from ..suite import CheckSuite
 from ..verdicts import Stop, StudentError
+from .diagnosis import Diagnosis
 from .formatting import clip, encodable
 from .loader import SubmissionLoader
-from .locations import place_of_task
 from .marking import Marking
 from .student import Student
 
@@ -31,6 +29,7 @@ class SubmissionRun:
         self.submission.reviews[:0] = job.reviews
         self.submission.notebooks.cell_seconds = job.cell_seconds or suite.rubric.limits.cell_seconds
         self.job = job
+        self.diagnosis = Diagnosis(self.submission, job.hidden_bits)
         self.seconds: dict[str, float] = {}
         self.scores: dict[str, float] = {}
         self.records: dict[str, CheckResult] = {}
@@ -95,46 +94,53 @@ class SubmissionRun:
         record = _unmarked(check, "passed")
         record.inside = bool(self.student and self.student.inside)
         if error is not None:
+            error = self._root_of(error)
             self._explain(record, error, check)
             if note and (check.hidden or "cell stopped" not in record.message):
-                record.hint = encodable(
-                    f"{note}\n{record.hint}".strip().replace(f"{self.submission.work}/", "")
+                hint = f"{note}\n{'' if record.is_hint_general else record.hint}".strip()
+                record.hint, record.is_hint_general = (
+                    encodable(hint.replace(f"{self.submission.work}/", "")),
+                    False,
                 )
         else:
             self.cases_passed[check.id] = self.cases_passed.get(check.id, 0) + 1
             if self.marking.share < 1:
-                record.message, record.hint = encodable(self.marking.reason), self.marking.hint or check.hint
+                record.message = encodable(self.marking.reason)
+                _give_hint(record, self.marking.hint, check)
         share = Fraction(0) if error is not None else self.marking.share
+        lines = worker.take_lines() if worker else ""
+        if share == 1:
+            self.diagnosis.note_pass(check, lines)
         if check.id not in self.records or share < self.shares[check.id]:
             record.marks = None if record.outcome == "error" else float(share * check.max_marks)
             self.records[check.id], self.shares[check.id] = record, share
+            if share < 1:
+                self.diagnosis.note_loss(record, error, lines)
         return record
+
+    def _root_of(self, error: BaseException) -> BaseException:
+        """The blank copy that stood in for a broken file is not the student's doing."""
+        if isinstance(error, Stop) and error.outcome == "not_attempted" and error.places:
+            return self.submission.broken.get(self.submission.relative(error.places[-1])[0], error)
+        return error
 
     def _explain(self, record: CheckResult, error: BaseException, check: Check) -> None:
         student, submission = self.student, self.submission
         worker = student and student.worker
-        places = getattr(error, "places", [])
-        if worker and not places:
-            called = list(map(submission.relative, worker.places))
-            places = place_of_task(check.task, called, self.suite.blanks, submission.code)
-        if isinstance(error, Stop) and error.outcome == "not_attempted" and error.places:
-            # The blank copy that stood in for a broken file is not the student's doing.
-            error = submission.broken.get(submission.relative(error.places[-1])[0], error)
-            places = error.places
         record.outcome, message = _judge(error, bool(student and student.consulted))
         record.message = clip(
             message.replace(f"{submission.work}/", "") if submission.work else message, 3000
         )
         if record.outcome not in NO_LOSS:
-            record.hint = getattr(error, "hint", "") or check.hint
-        record.where = submission.describe(places)
+            _give_hint(record, getattr(error, "hint", ""), check)
+        record.where = submission.describe(getattr(error, "places", []))
         if student and worker:
             record.tried = clip(student.tried or worker.tried(), 3000)
             record.output = worker.output.replace(f"{submission.work}/", "")
         for name in ("message", "hint", "where", "tried", "output"):
             setattr(record, name, encodable(getattr(record, name)))
 
-    def result(self, student: str, checks: Iterable[Check], reveal: bool) -> Result:
+    def result(self, student: str, checks: list[Check], reveal: bool) -> Result:
         """The marks of `checks`. One that did not run to its end earns none."""
         records = []
         earned: dict[str, Fraction | None] = {}
@@ -150,9 +156,9 @@ class SubmissionRun:
                 self.submission.review(
                     f"The check {check.id} ({check.location}) went wrong: {record.message}"
                 )
-            if check.hidden and not reveal:
-                record = msgspec.structs.replace(record, message="", tried="", where="", output="")
             records.append(record)
+        file_problems = self.diagnosis.finish(checks, records)
+        records = [each.without_details() if each.hidden and not reveal else each for each in records]
         tasks = [task for task in self.suite.rubric.tasks if task.id in earned]
         marks = [mark for mark in earned.values() if mark is not None]
         is_whole = len(marks) == len(earned)
@@ -165,6 +171,7 @@ class SubmissionRun:
             checks=sorted(records, key=lambda record: order.index(record.task)),
             tasks=[_task_result(task.id, task.title, earned[task.id], task.marks) for task in tasks],
             reviews=self.submission.reviews,
+            file_problems=file_problems,
             scores=self.scores,
             assignment=self.suite.name,
             data=self.suite.data.name,
@@ -185,6 +192,10 @@ def _unmarked(check: Check, outcome: Outcome) -> CheckResult:
         max_marks=float(check.max_marks),
         hidden=check.hidden,
     )
+
+
+def _give_hint(record: CheckResult, specific: str, check: Check) -> None:
+    record.hint, record.is_hint_general = encodable(specific or check.hint), bool(check.hint and not specific)
 
 
 def _task_result(task: str, title: str, earned: Fraction | None, most: float) -> TaskResult:

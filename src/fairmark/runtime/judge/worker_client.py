@@ -12,6 +12,7 @@ from ..verdicts import Place, Raised, Stop, StudentError, exception_class
 from ..wire import changes, codec
 from ..wire.channel import Channel
 from ..wire.limits import BuildError, WireError, need
+from ..worker.lines import MAX_REPORT
 from ..worker.serve import PROBES
 from ..worker.streams import MAX_OUTPUT
 from .exceptions import interpret
@@ -27,6 +28,7 @@ class Reply(msgspec.Struct, array_like=True):
     err: str
     place: Place | None
     changed: list[tuple[int, Any]]  # the arguments that were changed in place: position and new contents
+    lines: str = ""  # those of the student's code that have just run for the first time in this check
 
 
 Call = tuple[str, tuple[Any, ...], dict[str, Any]]
@@ -45,7 +47,8 @@ class WorkerClient:
         self.calls: deque[Call] = deque(maxlen=CALLS_SHOWN + 1)  # one more, until its reply says whose it is
         self.probe_calls: deque[Call] = deque(maxlen=CALLS_SHOWN)
         self.in_probe = False  # whether the last reply came from one
-        self.places: deque[Place] = deque(maxlen=100)  # of the student's functions that were called last
+        self.lines = ""
+        self.must_restart_lines = False
         self.errors: deque[StudentError] = deque(maxlen=3)
         self.lent = Lent()
         self.own_errors: list[Exception] = []  # raised by the check's functions, into the student's code
@@ -61,9 +64,17 @@ class WorkerClient:
         if self.stopped:
             raise self.stopped
         try:
+            if self.must_restart_lines:
+                self.must_restart_lines = False
+                self._converse("restart lines", (), False, False)
             return self._converse(operation, arguments, hold, track and self.shows_changes)
         except Stop as stop:
             self.stop(stop)
+
+    def take_lines(self) -> str:
+        """The lines that ran in the check that has ended. If the worker serves another, it starts afresh."""
+        report, self.lines, self.must_restart_lines = self.lines, "", True
+        return report
 
     def stop(self, stop: Stop) -> NoReturn:
         self.stopped = self.stopped or stop
@@ -107,8 +118,8 @@ class WorkerClient:
         finally:
             self.host.watchdog.waiting = False
         self.in_probe = bool(reply.place and reply.place[0] == PROBES)
-        if reply.place and not self.in_probe:
-            self.places.append(reply.place)
+        if reply.lines:
+            self.lines += reply.lines[: MAX_REPORT - len(self.lines)]
         if reply.out or reply.err:
             self.printed = (self.printed + reply.out)[:MAX_OUTPUT]
             self.record_output(reply.out + reply.err)

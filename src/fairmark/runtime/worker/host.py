@@ -6,7 +6,7 @@ import socket
 from pathlib import Path
 
 from ..wire.channel import Channel
-from . import programs, seeding
+from . import lines, programs, seeding
 from .folder import Folder
 from .notebook import NotebookRunner
 from .serve import Server
@@ -16,6 +16,7 @@ from .snapshots import Snapshots
 def serve_submission(connection: socket.socket, root: str, link_data: bool) -> None:
     """Import a submission once, then fork a fresh worker for each check."""
     server = Server(Folder(root, link_data), programs.fork)
+    _record_lines(server)
 
     def detach() -> None:
         if connection.fileno() >= 0:
@@ -30,6 +31,7 @@ def serve_submission(connection: socket.socket, root: str, link_data: bool) -> N
                 snapshots.close()
                 if notebook.questions:
                     notebook.enter_question(task)
+                lines.restart()
                 server.serve(Channel.over(socket.socket(fileno=descriptor)))
             finally:
                 os._exit(0)
@@ -60,8 +62,14 @@ def serve_one_check(root: str) -> None:
             os.dup2(nothing.fileno(), descriptor)
     seeding.install()
     server = Server(Folder(root, link_data=False), programs.spawn)
+    _record_lines(server)
     _add_notebooks(server)
     server.serve(channel)
+
+
+def _record_lines(server: Server) -> None:
+    lines.install(server.folder.work)
+    server.operations["restart lines"] = lines.restart
 
 
 def _add_notebooks(server: Server) -> NotebookRunner:

@@ -5,6 +5,7 @@ import builtins
 import contextlib
 import gc
 import json
+import mmap
 import os
 import selectors
 import subprocess
@@ -16,7 +17,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import IO, NoReturn
 
-from . import errors, seeding
+from . import errors, lines, seeding
 from .standins import modules_in
 from .streams import MAX_OUTPUT
 
@@ -33,8 +34,10 @@ def spawn(argv: list[str], stdin: bytes) -> Ending:
     start = f"import sys; sys.path[0] = {package!a}; from {__name__} import main; main()"
     with tempfile.TemporaryDirectory() as folder:
         (exception := Path(folder, "exception")).touch()
-        command = [sys.executable, "-c", start, str(exception), *argv]
+        (report := Path(folder, "lines")).touch()
+        command = [sys.executable, "-c", start, str(exception), str(report), *argv]
         done = subprocess.run(command, input=stdin, capture_output=True, check=False)
+        lines.add_report(report.read_bytes())
         out, err = (text.replace(os.linesep.encode(), b"\n") for text in (done.stdout, done.stderr))
         return done.returncode, out[:MAX_OUTPUT], err[-MAX_OUTPUT:], exception.read_bytes()
 
@@ -42,22 +45,28 @@ def spawn(argv: list[str], stdin: bytes) -> Ending:
 def main() -> NoReturn:
     """The interpreter that `spawn` starts."""
     seeding.install()
+    lines.install(os.getcwd())
     script = sys.modules["__main__"] = ModuleType("__main__")
-    with open(sys.argv[1], "wb") as exception:
-        sys.exit(_execute(sys.argv[2:], script, exception))
+    with open(sys.argv[1], "wb") as exception, open(sys.argv[2], "wb") as report:
+        sys.exit(_execute(sys.argv[3:], script, exception, report))
 
 
 def fork(argv: list[str], stdin: bytes) -> Ending:
     (out, out_end), (err, err_end) = os.pipe(), os.pipe()
-    with tempfile.TemporaryFile() as typed, tempfile.TemporaryFile(buffering=0) as exception:
+    with (
+        tempfile.TemporaryFile() as typed,
+        tempfile.TemporaryFile(buffering=0) as exception,
+        mmap.mmap(-1, lines.MAX_REPORT) as report,
+    ):
         typed.write(stdin)
         typed.seek(0)
         if (pid := seeding.fork()) == 0:
-            _become(argv, [typed.fileno(), out_end, err_end], exception)
+            _become(argv, [typed.fileno(), out_end, err_end], exception, report)
         os.close(out_end)
         os.close(err_end)
         printed = _read_to_end(out, err)
         status = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+        lines.add_report(report[: report.find(b"\0")])
         exception.seek(0)
         return status, *printed, exception.read(MAX_OUTPUT)
 
@@ -78,7 +87,7 @@ def _read_to_end(out: int, err: int) -> tuple[bytes, bytes]:
     return bytes(kept[out]), bytes(kept[err])
 
 
-def _become(argv: list[str], descriptors: list[int], exception: IO[bytes]) -> NoReturn:
+def _become(argv: list[str], descriptors: list[int], exception: IO[bytes], report: mmap.mmap) -> NoReturn:
     status = 1
     try:
         for number, (name, descriptor) in enumerate(
@@ -102,7 +111,7 @@ def _become(argv: list[str], descriptors: list[int], exception: IO[bytes]) -> No
         for name in EXIT_HOOKS.keys() & sys.modules.keys():
             atexit.register(getattr(sys.modules[name], EXIT_HOOKS[name]))
         main = sys.modules["__main__"] = ModuleType("__main__")
-        status = _execute(argv, main, exception)
+        status = _execute(argv, main, exception, report)
         threading._shutdown()  # type: ignore[attr-defined]
         atexit._run_exitfuncs()
         _flush()
@@ -113,7 +122,8 @@ def _become(argv: list[str], descriptors: list[int], exception: IO[bytes]) -> No
         os._exit(status)
 
 
-def _execute(argv: list[str], main: ModuleType, exception: IO[bytes]) -> int:
+def _execute(argv: list[str], main: ModuleType, exception: IO[bytes], report: IO[bytes] | mmap.mmap) -> int:
+    """Gives the exit status. Any uncaught exception, and the lines that ran, are written for the worker."""
     folder, pid = os.getcwd(), os.getpid()
     path = os.path.abspath(argv[0])
     sys.argv = list(argv)
@@ -122,6 +132,7 @@ def _execute(argv: list[str], main: ModuleType, exception: IO[bytes]) -> int:
     try:
         with open(path, "rb") as file:
             code = compile(file.read(), path, "exec", dont_inherit=True)
+        lines.watch(code, top_level=True)
         exec(code, vars(main))
     except SystemExit as leaving:
         if leaving.code is None or isinstance(leaving.code, int):
@@ -133,6 +144,10 @@ def _execute(argv: list[str], main: ModuleType, exception: IO[bytes]) -> int:
         if os.getpid() == pid:
             exception.write(json.dumps(errors.describe(error, folder)).encode())
         return 1
+    finally:
+        if os.getpid() == pid:
+            with contextlib.suppress(Exception):  # it must not change how the program ends
+                report.write(lines.report().encode()[: lines.MAX_REPORT])
     return 0
 
 

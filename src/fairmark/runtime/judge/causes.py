@@ -1,0 +1,164 @@
+"""Sorts a submission's failures by cause, and picks the code to show for each.
+
+The lines that ran are the worker's own claim. Code that is written for the purpose can spell out a hidden
+input with them, so all that is shown of hidden checks' runs must fit in a number of bits.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
+from math import log2
+
+from ..result import CheckResult, Excerpt
+from .locations import Outline, Statement, Unit
+from .suspects import suspects_among
+
+MOST_FUNCTIONS = 8  # shown for one cause
+MOST_LINES = 120  # shown for one cause
+LINE_WIDTH = 200
+
+
+@dataclass
+class Trace:
+    """How one check that lost marks went through the student's code."""
+
+    check: CheckResult
+    ran: list[Statement] = field(default_factory=list)  # in the order in which each first ran
+    stack: list[Statement] = field(default_factory=list)  # where it stopped, with the innermost last
+    is_known: bool = True  # false once it is set aside to keep a hidden check's inputs safe
+
+    @property
+    def stop(self) -> Statement | None:
+        return self.stack[-1] if self.stack else None
+
+
+@dataclass
+class TraceGroup:
+    """Failures that seem to have one cause. The first stands for them all."""
+
+    traces: list[Trace]
+    units: list[Unit]
+    suspects: list[Statement] = field(default_factory=list)
+
+    def excerpts(self, outline: Outline) -> list[Excerpt]:
+        found, room = [], MOST_LINES
+        for unit in self.units:
+            if room > 0:
+                found.append(_excerpt(unit, self.traces[0], self.suspects, outline.constants_of(unit), room))
+                room -= len(found[-1].lines)
+        return found
+
+
+def group_traces(
+    traces: list[Trace], passed: dict[bool, set[Statement]], outline: Outline, hidden_bits: int
+) -> list[TraceGroup]:
+    """`passed` has the statements that passing checks ran, by whether those were hidden."""
+    public = [trace for trace in traces if not trace.check.hidden]
+    hidden = [trace for trace in traces if trace.check.hidden]
+    known = len(hidden) if hidden_bits else 0
+    while True:
+        unknown = [replace(trace, ran=[], stack=[], is_known=False) for trace in hidden[known:]]
+        groups = _grouped([*public, *hidden[:known], *unknown], passed[False], outline)
+        for group in groups:
+            _point(group, passed[False] | passed[True], outline)
+        if sum(_hidden_bits(group, len(groups), outline) for group in groups) <= hidden_bits:
+            return groups
+        if not known:
+            break
+        known = known * 2 // 3
+    groups = _grouped([*public, *unknown], passed[False], outline)
+    for group in groups:
+        _point(group, passed[False], outline)
+    return groups
+
+
+def _grouped(traces: list[Trace], passed: set[Statement], outline: Outline) -> list[TraceGroup]:
+    groups: list[TraceGroup] = []
+    trusted = {statement.unit for statement in passed}
+    for trace in traces:
+        units = _units(trace, trusted, outline)
+        if group := next((each for each in groups if _belongs(trace, units, each)), None):
+            group.traces.append(trace)
+        else:
+            groups.append(TraceGroup([trace], units))
+    return groups
+
+
+def _belongs(trace: Trace, units: list[Unit], group: TraceGroup) -> bool:
+    first = group.traces[0]
+    is_same_task = trace.check.task == first.check.task
+    if not trace.is_known:
+        return is_same_task and not first.is_known
+    if trace.stop or first.stop:
+        if trace.check.outcome == first.check.outcome == "timeout":  # it stops anywhere in its loop
+            return units[:1] == group.units[:1]
+        return trace.stop is first.stop
+    if not (trace.ran or first.ran):
+        return is_same_task and trace.check.outcome == first.check.outcome
+    return bool(units) and (set(units) == set(group.units) or is_same_task and group.units[:1] == units[:1])
+
+
+def _units(trace: Trace, trusted: set[Unit], outline: Outline) -> list[Unit]:
+    """The student's own functions that the check ran, the likeliest to hold the fault first."""
+    task = trace.check.task
+    stack = [statement.unit for statement in reversed(trace.stack)]
+    ran = [unit for unit in dict.fromkeys(s.unit for s in trace.ran) if outline.is_own(unit)]
+    of_task = [unit for unit in ran if task in outline.tasks_of(unit)] or outline.answers_to(task) * (not ran)
+    helpers = [unit for unit in ran if not outline.tasks_of(unit)]
+    likely = sorted(
+        [*of_task, *helpers], key=lambda unit: (not unit.name and unit in helpers, unit in trusted)
+    )
+    others = ran if not of_task else []
+    return list(dict.fromkeys([*filter(outline.is_own, stack), *likely, *others]))[:MOST_FUNCTIONS]
+
+
+def _point(group: TraceGroup, passed: set[Statement], outline: Outline) -> None:
+    if group.traces[0].stop or group.traces[0].check.outcome not in ("failed", "passed"):
+        return
+    own = {statement for statement in passed if outline.is_own(statement.unit)}
+    group.suspects = suspects_among([dict.fromkeys(trace.ran) for trace in group.traces], own)
+    units = dict.fromkeys([*(statement.unit for statement in group.suspects), *group.units])
+    group.units = list(units)[:MOST_FUNCTIONS]
+
+
+def _hidden_bits(group: TraceGroup, groups: int, outline: Outline) -> float:
+    """The length of a code that would spell out all that the group shows of hidden checks' runs."""
+    first, place = group.traces[0], log2(outline.size + 1)
+    bits = 2 + len(group.suspects) * place
+    bits += log2(groups + 1) * sum(trace.check.hidden and trace.is_known for trace in group.traces)
+    if first.check.hidden and first.is_known:
+        ran = set(first.ran)
+        bits += log2(MOST_FUNCTIONS + 1)
+        for unit in group.units:
+            count = len(unit.statements)
+            changes = sum(a != b for a, b in pairwise([True, *(s in ran for s in unit.statements)]))
+            bits += log2(outline.functions + 1) + 2 + min(count, (changes + 1) * log2(count + 1))
+            bits += log2(count + 1) * any(statement.unit is unit for statement in first.stack)
+    return bits
+
+
+def _excerpt(
+    unit: Unit, trace: Trace, suspects: list[Statement], constants: list[Statement], room: int
+) -> Excerpt:
+    stop = next((each for each in reversed(trace.stack) if each.unit is unit), None)
+    own = [each for each in suspects if each.unit is unit]
+    focus = next((each.first for each in (stop, *own) if each), 0)
+    numbers = sorted(sorted(unit.lines, key=lambda number: abs(number - focus))[:room])
+    shown = {*numbers, *list(_lines_of(constants))[: room // 4]}
+    excerpt = Excerpt(
+        file=unit.source.file,
+        function=unit.name,
+        lines={number: unit.source.lines[number - 1].rstrip()[:LINE_WIDTH] for number in sorted(shown)},
+        stopped=stop.first if stop else 0,
+        suspects=[(each.first, each.last) for each in own],
+    )
+    ran = set(trace.ran)
+    # A worker that is ended makes no last report, and a module's top level runs before any check.
+    if trace.check.outcome in ("failed", "passed") and unit.statements[:1] and unit.statements[0] in ran:
+        excerpt.ran = [n for n in _lines_of(s for s in unit.statements if s in ran) if n in shown]
+        excerpt.not_run = [n for n in _lines_of(s for s in unit.statements if s not in ran) if n in shown]
+    return excerpt
+
+
+def _lines_of(statements: Iterable[Statement]) -> Iterable[int]:
+    return (number for statement in statements for number in range(statement.first, statement.last + 1))
