@@ -5,7 +5,6 @@ import builtins
 import contextlib
 import gc
 import json
-import mmap
 import os
 import selectors
 import subprocess
@@ -56,7 +55,7 @@ def fork(argv: list[str], stdin: bytes) -> Ending:
     with (
         tempfile.TemporaryFile() as typed,
         tempfile.TemporaryFile(buffering=0) as exception,
-        mmap.mmap(-1, lines.MAX_REPORT) as report,
+        tempfile.TemporaryFile(buffering=0) as report,
     ):
         typed.write(stdin)
         typed.seek(0)
@@ -66,7 +65,8 @@ def fork(argv: list[str], stdin: bytes) -> Ending:
         os.close(err_end)
         printed = _read_to_end(out, err)
         status = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
-        lines.add_report(report[: report.find(b"\0")])
+        report.seek(0)
+        lines.add_report(report.read(lines.MAX_REPORT))
         exception.seek(0)
         return status, *printed, exception.read(MAX_OUTPUT)
 
@@ -87,7 +87,7 @@ def _read_to_end(out: int, err: int) -> tuple[bytes, bytes]:
     return bytes(kept[out]), bytes(kept[err])
 
 
-def _become(argv: list[str], descriptors: list[int], exception: IO[bytes], report: mmap.mmap) -> NoReturn:
+def _become(argv: list[str], descriptors: list[int], exception: IO[bytes], report: IO[bytes]) -> NoReturn:
     status = 1
     try:
         for number, (name, descriptor) in enumerate(
@@ -122,7 +122,7 @@ def _become(argv: list[str], descriptors: list[int], exception: IO[bytes], repor
         os._exit(status)
 
 
-def _execute(argv: list[str], main: ModuleType, exception: IO[bytes], report: IO[bytes] | mmap.mmap) -> int:
+def _execute(argv: list[str], main: ModuleType, exception: IO[bytes], report: IO[bytes]) -> int:
     """Gives the exit status. Any uncaught exception, and the lines that ran, are written for the worker."""
     folder, pid = os.getcwd(), os.getpid()
     path = os.path.abspath(argv[0])
@@ -147,7 +147,7 @@ def _execute(argv: list[str], main: ModuleType, exception: IO[bytes], report: IO
     finally:
         if os.getpid() == pid:
             with contextlib.suppress(Exception):  # it must not change how the program ends
-                report.write(lines.report().encode()[: lines.MAX_REPORT])
+                report.write(lines.report().encode())
     return 0
 
 

@@ -17,7 +17,7 @@ from ..wire import changes, codec
 from ..wire.channel import Channel
 from ..wire.limits import WireError, check_sizes
 from ..wire.special import mask_of
-from . import borrowed, errors, special, standins
+from . import borrowed, errors, lines, special, standins
 from .folder import Folder
 from .streams import Capture
 
@@ -118,7 +118,7 @@ class Server:
                 if changes.has_changed(known[position], snapshot)
             ]
             encoder = codec.Encoder(self.reference, self.style, known=known, inputs=inputs)
-            message = encoder.encode(kind, payload, *rest, changed)
+            message = encoder.encode(kind, payload, *rest, changed, lines.report())
             check_sizes(*codec.SIZES.unpack(message[0]))
         except MemoryError as error:
             message = codec.Encoder().encode("raised", self.describe(error), *rest, [])
