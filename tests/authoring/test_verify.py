@@ -20,7 +20,7 @@ def test_a_sound_assignment_passes(fairmark, tally):
     run = fairmark("verify", "--course", tally.course.root, "--jobs", 1, "--repeat", 2, "--feedback")
     assert run.returncode == 0, run.stdout
     assert "killed (100.0%)" in run.stdout and run.stdout.endswith("tally: verified\n")
-    assert "Hint: Count every word" in run.stdout
+    assert "This check looks for: Count every word" in run.stdout
     assert "UNSEEN" not in run.stdout, "a student reads no hidden input"
 
 

@@ -154,7 +154,7 @@ def test_a_failure_says_what_was_tried_expected_and_where(pool, solved):
     )
     assert check.tried == "count_words('A cat a')"
     assert check.message.startswith("In the result, at ['a']: expected 2, but got 1.")
-    assert check.where.startswith("counts.py, line 6, in count_words")
+    assert [(each.file, each.function) for each in check.code] == [("counts.py", "count_words")]
     assert (check.hint, check.output) == ("Upper and lower case are the same word.", "hello\n")
 
 
@@ -274,7 +274,7 @@ def test_calls_of_probes_are_shown_only_if_there_are_no_others(own_tally, solved
         result = mark(pool, solved)
     both, alone = check_named(result, "both"), check_named(result, "probe_alone")
     assert (both.tried, alone.tried) == ("count_words('a')", "same(7)")
-    assert "in count_words" in alone.where and alone.where == both.where
+    assert [check.code[0].function for check in (alone, both)] == ["count_words"] * 2
 
 
 def test_a_wrong_answer_is_laid_to_the_function_of_its_task(own_tally, solved):
@@ -288,7 +288,7 @@ def test_a_wrong_answer_is_laid_to_the_function_of_its_task(own_tally, solved):
     """
     add_checks(own_tally, source)
     with pool_for(own_tally) as pool:
-        assert "in count_words" in check_named(mark(pool, solved), "x").where
+        assert [each.function for each in check_named(mark(pool, solved), "x").code] == ["count_words"]
 
 
 EACH_TASK = '''
