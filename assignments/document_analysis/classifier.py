@@ -10,7 +10,7 @@ type Matrix = np.ndarray | csr_matrix
 
 def train_model(X: Matrix, y: np.ndarray, C: float) -> LogisticRegression:
     """Provided. A classifier fitted to the rows of `X`. A smaller `C` regularises more."""
-    return LogisticRegression(C=C, solver="liblinear", random_state=0).fit(X, y)
+    return LogisticRegression(alpha=1 / C, solver="liblinear", random_state=0).fit(X, y)
 
 
 def eval_model(X: Matrix, y: np.ndarray, model: LogisticRegression) -> float:

@@ -66,5 +66,6 @@ def kmeans(
         previous, clusters = clusters, assign_data_points(compute_distances(data, centroids))
         if np.array_equal(previous, clusters):
             break
-        centroids = update_centroids(data, centroids, clusters)
+        updated = update_centroids(data, centroids, clusters)
+        centroids = centroids if updated is None else updated  # they may have been updated in place
     return centroids, clusters

@@ -1,36 +1,29 @@
-"""The steps of K-means, and clustering on Word2Vec features."""
+"""The steps of K-means."""
 
 from functools import cache
 
 import numpy as np
-from hypothesis import example, given, settings
-from hypothesis import strategies as st
+import pytest
 from scipy.sparse import csr_matrix
 
-from fairmark import as_array, check, expect_array, expect_equal, fail
+from fairmark import as_array, check, expect_array, fail
 
-from ..public import points, vectors
-from ..public.points import dense, sparse
-from ..public.tools import probes
-from .words import draw_words
+from ..public import points
+from ..public.points import CLOSE, dense, sparse
+from ..public.tools import as_pair, probes, with_either_helper
 
-FORMULA = "The distance is 1 - (v1 . v2) / (|v1| |v2|), from 0 to 2. Vectors need not have length 1."
-MEAN = "A centroid is the plain mean of its cluster's points, as a row of a dense K by D array of floats."
-ZERO = "A zero vector is at distance 1 from everything: look at the lengths before you divide."
-SPARSE = "Never make many rows dense at once: 50,000 dense TF-IDF vectors do not fit in memory."
+OPPOSITE = dense([[1, -2, 0], [-3, 6, 0]])
+BALANCED = dense([[2, -2, 0], [1, -3, 2]])  # each sums to zero, but is no zero vector
+SHAPES = [(1, 1, 2), (1, 3, 5), (7, 1, 4), (4, 4, 4), (12, 5, 9)]  # points, centroids, width
+ANY_VECTORS = "This check tries vectors of many lengths, with zeros and negative numbers in them."
+SPARSE_DATA = "This check passes the data as a csr_matrix, and the centroids as an array."
 
 
-@st.composite
-def matrices(draw, *heights):
-    """Matrices of one width, with zeros and negative numbers but no zero row."""
-    rng = np.random.default_rng(draw(st.integers(0, 2**32)))
-    width, scale = draw(st.integers(2, 12)), draw(st.sampled_from([1, 0.25, 40]))
-    made = []
-    for height in map(draw, heights):
-        matrix = rng.normal(size=(height, width)).round(2) * (rng.random((height, width)) < 0.7)
-        matrix[np.arange(height), rng.integers(width, size=height)] = rng.choice([-1.5, 1.25], height)
-        made.append(scale * matrix)
-    return made
+def draw(rng, height, width):
+    """A matrix with zeros and negative numbers, but no zero row."""
+    matrix = rng.normal(size=(height, width)).round(2) * (rng.random((height, width)) < 0.7)
+    matrix[np.arange(height), rng.integers(width, size=height)] = rng.choice([-1.5, 1.25], height)
+    return matrix * rng.choice([1, 0.25, 40])
 
 
 def distances(data, centroids):
@@ -39,73 +32,95 @@ def distances(data, centroids):
 
 
 def means(data, centroids, clusters):
-    return [data[clusters == k].mean(axis=0) if k in clusters else old for k, old in enumerate(centroids)]
+    return dense([data[clusters == k].mean(axis=0) for k in range(len(centroids))])
 
 
-FEW = settings(max_examples=8)
-PAIRS = matrices(st.just(2))
-OPPOSITE = [dense([[1, -2, 0], [-3, 6, 0]])]
-BALANCED = dense([[2, -2, 0], [1, -3, 2]])  # each sums to zero, but is no zero vector
-POINTS = matrices(st.integers(1, 12), st.integers(1, 5))
+def working_forms(marking):
+    """Dense and sparse, less a form whose own check has failed, so that its fault costs marks only once."""
+    failed = {name.rpartition("_")[2] for name in marking.failed_earlier}
+    return [form for form in (dense, sparse) if form.__name__ not in failed] or [dense]
 
 
-@check("cosine_distance", weight=3, hint=FORMULA)
-@FEW
-@given(pair=PAIRS)
-@example(pair=OPPOSITE)
-@example(pair=[BALANCED])
-def test_distance_dense(student, pair):
+@pytest.fixture
+def pairs(rng):
+    """Pairs of vectors, each with their distance."""
+    drawn = [OPPOSITE, BALANCED, *(draw(rng, 2, width) for width in (2, 3, 7, 12))]
+    return [(*pair, distances(pair, pair)[0, 1]) for pair in drawn]
+
+
+@check("cosine_distance", weight=4, hint=ANY_VECTORS)
+def test_distance_dense(student, pairs):
     """cosine_distance is right for dense vectors"""
-    points.expect_distance(student, *pair[0], distances(pair[0], pair[0])[0, 1])
+    for v1, v2, expected in pairs:
+        points.expect_distance(points.cosine_distance(student, v1, v2), expected)
 
 
-@check("cosine_distance", weight=4, hint=f"Either vector may be a sparse row of shape (1, D). {FORMULA}")
-@FEW
-@given(pair=PAIRS)
-@example(pair=OPPOSITE)
-@example(pair=[BALANCED])
-def test_distance_sparse(student, pair):
-    """cosine_distance is right for sparse vectors, and for one of each"""
-    v1, v2 = pair[0]
-    for first, second in (sparse, sparse), (sparse, dense), (dense, sparse):
-        points.expect_distance(student, first(v1), second(v2), distances(pair[0], pair[0])[0, 1])
+@check("cosine_distance", weight=3, hint="This check passes a sparse row of shape (1, D) in either place.")
+def test_distance_sparse(student, pairs):
+    """cosine_distance treats sparse vectors as it does dense ones"""
+
+    def results(first, second):
+        return [points.cosine_distance(student, first(v1), second(v2)) for v1, v2, _ in pairs]
+
+    for forms in (sparse, sparse), (sparse, dense), (dense, sparse):
+        result, expected = results(*forms), [distance for _, _, distance in pairs]
+        points.expect_as_for_dense(result, expected, lambda: results(dense, dense), "the distances")
+        assert np.ptp(result) > 0, "All the distances were the same."
 
 
-@check("cosine_distance", hint=ZERO)
-def test_distance_zero(student, rng):
-    """A zero vector is at distance 1"""
+@check("cosine_distance", after=["distance_dense", "distance_sparse"])
+def test_distance_zero(student, marking, rng):
+    """A zero vector is at distance 1 from everything"""
     vector, zero = rng.normal(size=5), np.zeros(5)
-    for pair in (vector, zero), (zero, vector), (zero, zero), (sparse(zero), vector):
-        points.expect_distance(student, *pair, 1)
+    for form in working_forms(marking):
+        for v1, v2 in (vector, zero), (zero, vector), (zero, zero):
+            distance = points.cosine_distance(student, form(v1), form(v2))
+            if distance != pytest.approx(1, abs=1e-4):
+                fail(
+                    f"Expected 1, but got {distance}.", f"With a zero vector, the result was {distance:.3g}."
+                )
 
 
-@check("compute_distances", weight=3, hint="Entry [n, k] is the cosine distance from point n to centroid k.")
-@FEW
-@given(both=POINTS)
-@example(both=[BALANCED, BALANCED[::-1].copy()])
-def test_distances_dense(student, both):
+@pytest.fixture
+def problems(rng):
+    """Pairs of data and centroids."""
+    return [(BALANCED, BALANCED[::-1].copy()), *((draw(rng, N, D), draw(rng, K, D)) for N, K, D in SHAPES)]
+
+
+@check("compute_distances", weight=3, hint=ANY_VECTORS)
+@with_either_helper
+def test_distances_dense(student, problems, own=False):
     """compute_distances is right for dense data"""
-    points.expect_distances(student, *both, distances(*both))
+    for data, centroids in problems:
+        expected = distances(data, centroids)
+        result = points.compute_distances(student, data, centroids, expected, own)
+        expect_array(result, expected, "the distances", **CLOSE)
 
 
-@check(
-    "compute_distances", weight=3, hint="The data may be a csr_matrix. It has .shape[0] rows, and no len()."
-)
-@FEW
-@given(both=POINTS)
-@example(both=[BALANCED, BALANCED[::-1].copy()])
-def test_distances_sparse(student, both):
-    """compute_distances is right for sparse data"""
-    points.expect_distances(student, sparse(both[0]), both[1], distances(*both))
+@check("compute_distances", weight=2, hint=SPARSE_DATA)
+@with_either_helper
+def test_distances_sparse(student, problems, own=False):
+    """compute_distances treats sparse data as it does dense data"""
+    for data, centroids in problems:
+        expected = distances(data, centroids)
+
+        def result_for(form, data=data, centroids=centroids, expected=expected):
+            return points.compute_distances(student, form(data), centroids, expected, own)
+
+        result = result_for(sparse)
+        points.expect_as_for_dense(result, expected, lambda: result_for(dense), "the distances")
+    assert np.ptp(result) > 0, "All the distances were the same."
 
 
-@check("compute_distances", hint=ZERO)
-def test_distances_zero(student, rng):
-    """compute_distances copes with a zero row"""
-    data, centroids = rng.normal(size=(4, 5)), rng.normal(size=(3, 5))
-    data[1] = centroids[2] = 0
-    for form in dense, sparse:
-        points.expect_distances(student, form(data), centroids, distances(data, centroids))
+@check("compute_distances", after=["distances_dense", "distances_sparse"])
+@with_either_helper
+def test_distances_zero(student, marking, rng, own=False):
+    """compute_distances puts a zero row at distance 1 from everything"""
+    data, centroids = rng.normal(size=(4, 5)), rng.normal(size=(4, 5))
+    data[1] = centroids[1] = 0
+    for form in working_forms(marking):
+        result = points.compute_distances(student, form(data), centroids, distances(data, centroids), own)
+        expect_array(dense([result[1], result[:, 1]]), np.ones((2, 4)), "the zero rows' distances", **CLOSE)
 
 
 @cache
@@ -119,112 +134,119 @@ def wide_data(seed):
 def expect_to_stay_sparse(student, name, *arguments):
     function = getattr(student.module("kmeans"), name)
     if (peak := probes(student, "kmeans", "spies").peak_bytes(function, *arguments)) > 4e6:
-        fail(f"{name} took {peak / 1e6:.0f} MB for sparse data that would take 8 MB as a dense array.")
+        hint = f"{name} took as much memory as making many rows dense at once does."
+        fail(f"{name} took {peak / 1e6:.0f} MB for sparse data that would take 8 MB as a dense array.", hint)
 
 
-@check("compute_distances", hint=SPARSE)
-def test_distances_stay_sparse(student, seed):
+@check("compute_distances", requires=["distances_sparse"])
+@with_either_helper
+def test_distances_stay_sparse(student, seed, own=False):
     """compute_distances keeps sparse data sparse"""
     data, centroids, known = wide_data(seed)
-    points.expect_distances(student, data, centroids, known)
+    points.compute_distances(student, data, centroids, known, own)  # a first call may import libraries
     expect_to_stay_sparse(student, "compute_distances", data, centroids)
 
 
 @check(
-    "assign_data_points",
-    weight=3,
-    hint="Give the index of each row's smallest distance, which may be up to 2.",
+    "compute_distances",
+    weight=2,
+    requires=["distances_example"],
+    after=["distance_dense", "distance_sparse", "distances_dense", "distances_sparse"],
+    hint="This check uses your cosine_distance, where the others use a stand-in that returns a plain number.",
 )
+def test_distances_with_own_distance(student, marking, rng):
+    """compute_distances works with your own cosine_distance"""
+    if {"distance_dense", "distances_dense"} & set(marking.failed_earlier):  # that fault has lost its marks
+        return
+    data, centroids = draw(rng, 6, 5), draw(rng, 3, 5)
+    for form in working_forms(marking):
+        result = as_array(student.module("kmeans").compute_distances(form(data), centroids), "the distances")
+        expect_array(result, distances(data, centroids), "the distances", **CLOSE)
+
+
+@check("assign_data_points", weight=3, hint="This check tries tables of many shapes, with distances up to 2.")
 def test_assign_any(student, rng):
     """assign_data_points is right for any distances"""
     for shape, low in ((1, 4), 0), ((5, 1), 0), ((6, 6), 0), ((40, 7), 1.1), ((300, 12), 0):
         given = rng.uniform(low, 2, shape)
         given[0, -1] = low
-        expect_array(points.assigned(student, given), given.argmin(axis=1).astype(float), "the clusters")
+        clusters = points.assign_data_points(student, given).ravel()
+        expect_array(clusters, given.argmin(axis=1).astype(float), "the clusters")
 
 
-def expect_means(student, form, both):
-    centroids, data = both[1], np.vstack([both[0], both[1] + 1])
-    clusters = np.arange(1, len(data) + 1) % len(centroids)
-    np.random.default_rng(len(data)).shuffle(clusters[1:])  # the first point alone has a check of its own
-    points.expect_centroids(student, form(data), centroids, clusters, means(data, centroids, clusters))
+@pytest.fixture
+def clusterings(rng):
+    """Data, centroids and clusters, none of them empty. In the first, point 0 is alone in its cluster."""
+    made = [(draw(rng, 4, 3), draw(rng, 2, 3), np.array([1, 0, 0, 0]))]
+    for N, K, D in SHAPES:
+        made.append((draw(rng, N + K, D), draw(rng, K, D), rng.permutation(np.arange(N + K) % K)))
+    return made
 
 
-@check("update_centroids", weight=3, hint=MEAN)
-@FEW
-@given(both=POINTS)
-def test_centroids_dense(student, both):
+@check("update_centroids", weight=3, hint="This check tries clusters of many sizes, down to one point.")
+def test_centroids_dense(student, clusterings):
     """update_centroids is right for dense data"""
-    expect_means(student, dense, both)
+    for data, centroids, clusters in clusterings:
+        result = points.update_centroids(student, data, centroids, clusters)
+        expect_array(result, means(data, centroids, clusters), "the centroids", **CLOSE)
 
 
-@check("update_centroids", weight=3, hint=f"The data may be a csr_matrix. {MEAN}")
-@FEW
-@given(both=POINTS)
-def test_centroids_sparse(student, both):
-    """update_centroids is right for sparse data"""
-    expect_means(student, sparse, both)
+@check("update_centroids", weight=2, hint=SPARSE_DATA)
+def test_centroids_sparse(student, clusterings):
+    """update_centroids treats sparse data as it does dense data"""
+    for data, centroids, clusters in clusterings:
+
+        def result_for(form, data=data, centroids=centroids, clusters=clusters):
+            return points.update_centroids(student, form(data), centroids, clusters)
+
+        result, expected = result_for(sparse), means(data, centroids, clusters)
+        points.expect_as_for_dense(result, expected, lambda: result_for(dense), "the centroids")
+    assert not np.array_equal(result, centroids), "The centroids did not move."
 
 
-@check(
-    "update_centroids",
-    hint="A cluster with no points keeps the centroid that it had. One point is enough, even the first.",
-)
-def test_centroids_empty_cluster(student, rng):
+@check("update_centroids", after=["centroids_dense", "centroids_sparse"])
+def test_centroids_empty_cluster(student, marking, rng):
     """An empty cluster keeps its centroid"""
-    data, centroids, clusters = rng.normal(size=(6, 3)), rng.normal(size=(5, 3)), np.array([2, 1, 3, 1, 3, 1])
-    for form in dense, sparse:
-        points.expect_centroids(student, form(data), centroids, clusters, means(data, centroids, clusters))
+    data, centroids, clusters = rng.normal(size=(6, 3)), rng.normal(size=(5, 3)), [3, 1, 3, 1, 3, 1]
+    for form in working_forms(marking):
+        result = points.update_centroids(student, form(data), centroids, clusters)
+        expect_array(result[::2], centroids[::2], "the centroids of the empty clusters", **CLOSE)
+        assert not np.array_equal(result, centroids), "The other centroids did not move."
+        if not marking.failed_earlier:
+            expect_array(result[1::2], dense([data[1::2].mean(0), data[::2].mean(0)]), "the others", **CLOSE)
 
 
-@check("update_centroids", hint=SPARSE)
+@check("update_centroids", requires=["centroids_sparse"])
 def test_centroids_stay_sparse(student, seed):
     """update_centroids keeps sparse data sparse"""
     data, centroids, _ = wide_data(seed)
     clusters = (np.arange(100) % 10 == 0).astype(int)
-    points.expect_centroids(student, data, centroids, clusters, means(data.toarray(), centroids, clusters))
+    points.update_centroids(student, data, centroids, clusters)  # a first call may import libraries
     expect_to_stay_sparse(student, "update_centroids", data, centroids, clusters)
 
 
 @check(
-    "cluster_reviews_w2v",
-    weight=4,
-    hint="Split each review into sentences and tokens, train Word2Vec on all, and cluster their vectors.",
+    "update_centroids",
+    weight=2,
+    requires=["centroids_example"],
+    after=[
+        *("distance_dense", "distance_sparse", "distances_dense", "distances_sparse"),
+        *("distances_with_own_distance", "assign_any", "assign_shape", "centroids_dense", "centroids_sparse"),
+    ],
+    hint="This check runs kmeans, which passes each of your steps' results, as it is, to the next step.",
 )
-def test_clustering_features(student, rng):
-    """kmeans gets the reviews' Word2Vec vectors"""
-    expect_features(student, rng)
-
-
-@check(
-    "cluster_reviews_w2v",
-    hint="Train on the reviews that are passed in. Vectors kept from an earlier call are of other reviews.",
-)
-def test_clustering_again(student, rng):
-    """A second call clusters its own reviews"""
-    vectors.Clustering(student, draw_words(rng, 99), K=3, max_iter=5)
-    expect_features(student, rng)
-
-
-def expect_features(student, rng):
-    run = vectors.Clustering(student, draw_words(rng, 3 * rng.integers(35, 45)), K=3, max_iter=5)
-    if misspelt := run.spy.w2v.misspelt():
-        fail(f"{misspelt[0]!r} is no argument of Word2Vec.", "Spell each hyper-parameter as Word2Vec does.")
-    trained_on = {word for document in run.spy.w2v.documents for sentence in document for word in sentence}
-    if not trained_on.issuperset(word for own in run.words for word in own):
-        fail("Word2Vec was not given the tokens of every review, as a list of sentences for each.")
-    data = as_array(run.call["data"], "the data given to kmeans")
-    expect_equal(data.shape[:-1], (len(run.words),), "the number of rows given to kmeans")
-    for row, vector in zip(data, run.vectors, strict=True):
-        if not vectors.is_parallel(row[:2], vector):
-            fail("The rows given to kmeans are not the reviews' document vectors, in order.")
-
-
-@check("cluster_reviews_w2v", weight=3, hint="Pass K, max_iter and rng on to kmeans, as they were given.")
-def test_clustering_arguments(student, rng):
-    """kmeans gets the given K, max_iter and rng"""
-    given = {"K": int(rng.integers(6, 10)), "max_iter": int(rng.integers(11, 20))}
-    call = vectors.Clustering(student, draw_words(rng, 120), **given).call
-    expect_equal({name: call[name] for name in given}, given, "the arguments of kmeans")
-    if call["rng"] is not True:
-        fail("kmeans did not get the given rng, so a seed has no effect.")
+def test_kmeans_with_own_steps(student, marking, rng):
+    """kmeans finds two plain groups with your own steps"""
+    if any(not name.endswith("_sparse") for name in marking.failed_earlier):  # those have lost their marks
+        return
+    groups = np.arange(12) % 2
+    data = np.eye(2, 5)[groups] + rng.uniform(0, 0.05, (12, 5))
+    kmeans, make_rng = student.module("kmeans").kmeans, student.module("numpy").random.default_rng
+    for form in working_forms(marking):
+        for start in range(5):  # K-means can start badly
+            _, clusters = as_pair(kmeans(form(data), 2, 10, make_rng(start)), "(centroids, clusters)")
+            clusters = as_array(clusters, "the clusters").ravel()
+            if np.array_equal(clusters != clusters[0], groups):
+                break
+        else:
+            fail(f"The groups are {groups.tolist()}, but the clusters were {clusters.tolist()}.")

@@ -5,7 +5,7 @@ import numpy as np
 from fairmark import check, fail
 
 from ..public import naming
-from ..public.naming import EPOCHS, GAIN, PAD, TRAINING
+from ..public.naming import BOS, EPOCHS, GAIN, PAD, TRAINING, VOCAB
 from ..public.tools import with_either_helper
 
 
@@ -15,10 +15,15 @@ def batches(run):
     return run.gradients[:, places, run.X[np.arange(len(run.X)), places]].any(axis=-1)
 
 
+def counts_padding(run):
+    return run.gradients[0][:, PAD].any()
+
+
 def gradient_of_each(run, step, rows):
     """[rows, the table's size]: the gradient of each name's summed cross-entropy."""
     X, Y = run.X[rows], run.Y[rows]
-    errors = (np.exp(run.log_chances(step, rows)) - np.eye(run.tables.shape[-1])[Y]) * (Y != PAD)[..., None]
+    counted = (Y != PAD) | counts_padding(run)  # that has a check of its own
+    errors = (np.exp(run.log_chances(step, rows)) - np.eye(run.tables.shape[-1])[Y]) * counted[..., None]
     each = np.zeros((len(X), *run.tables.shape[1:]), dtype=np.float32)
     each[np.arange(len(X))[:, None], np.arange(X.shape[1]), X] = errors
     return each.reshape(len(X), -1)
@@ -36,7 +41,7 @@ def adam_moves(gradients):
 @check(
     "train_model",
     weight=4,
-    hint="Give the provided loss the logits, with no softmax, and Y as its target. It skips padding.",
+    hint="This check compares the first gradient with that of the provided loss, on the logits and Y.",
 )
 @with_either_helper
 def test_training_loss(student, rng, own=False):
@@ -47,25 +52,32 @@ def test_training_loss(student, rng, own=False):
     # A name drawn twice counts twice, and a sum is as good as a mean.
     shares = np.linalg.solve(each @ each.T, each @ gradient)
     error = np.linalg.norm(shares @ each - gradient) / np.linalg.norm(gradient)
-    if not (error < 1e-3 and 0 < shares.max() < 6 * shares.min()):
-        fail("The first step's gradient is not that of the cross-entropy of its batch.")
+    assert error < 1e-3 and 0 < shares.max() < 6 * shares.min(), (
+        "The gradient is not that of the cross-entropy."
+    )
 
 
-@check("train_model", weight=4, hint="Call optim.zero_grad() for every batch, before loss.backward().")
+@check("train_model", weight=2)
+@with_either_helper
+def test_training_skips_padding(student, rng, own=False):
+    """Padding does not count in the loss"""
+    if counts_padding(naming.train(student, rng, own)):
+        fail("Padding has a gradient.", "The padding counts in the loss. The provided loss skips it.")
+
+
+@check("train_model", weight=4)
 @with_either_helper
 def test_training_clears_gradients(student, rng, own=False):
     """Each step uses only its own batch's gradient"""
     run = naming.train(student, rng, own)
     sizes = batches(run).sum(axis=1)
-    if sizes.max() > 1.5 * sizes[0] or not sizes.all():
-        fail(f"The steps' gradients came from {sizes.tolist()[:12]} names.")
+    message = f"The steps' gradients came from {sizes.tolist()[:12]} names."
+    if sizes.max() > 1.5 * sizes[0]:
+        fail(message, "The gradients of earlier batches are kept. Call optim.zero_grad() for every batch.")
+    assert sizes.all(), message
 
 
-@check(
-    "train_model",
-    weight=4,
-    hint="Run max_epoch epochs. Each takes a step for every mini-batch of the training names, and no others.",
-)
+@check("train_model", weight=4)
 @with_either_helper
 def test_training_covers_the_names(student, rng, own=False):
     """Each epoch goes through the training names in mini-batches"""
@@ -73,37 +85,64 @@ def test_training_covers_the_names(student, rng, own=False):
     used = batches(run)
     steps, size = len(used), used[0].sum()
     if used[:, TRAINING:].any():
-        fail("The validation names were trained on.")
+        fail("Validation names have gradients.", "The validation names were trained on.")
     # Batches may be drawn at random, and a batch that is not full may be left out.
-    if used[:, :TRAINING].any(axis=0).mean() < 0.8 or size == TRAINING:
-        fail(f"Batches of {size} reached {used.any(axis=0).sum()} of the {TRAINING} training names.")
+    if (reached := used[:, :TRAINING].any(axis=0).sum()) < 0.8 * TRAINING:
+        fail(f"Training reached {reached} of the {TRAINING} names.", "Many names were never trained on.")
+    if size == TRAINING:
+        fail(f"The first batch had all {size} names.", "All the names were trained on in one batch.")
     if steps % EPOCHS or not 0.6 < steps * size / (EPOCHS * TRAINING) < 1.4 or (size == 32 and steps != 9):
-        fail(f"{EPOCHS} epochs of {TRAINING} names took {steps} steps on batches of {size}.")
+        hint = "The number of steps is not max_epoch times the number of batches."
+        fail(f"{EPOCHS} epochs of {TRAINING} names took {steps} steps on batches of {size}.", hint)
 
 
-@check("train_model", weight=2, hint="Names are unrelated, so pass no state from one batch to the next.")
+@check("train_model", weight=2)
 @with_either_helper
 def test_training_starts_afresh(student, rng, own=False):
     """Each batch starts from a state of zeros"""
-    run = naming.train(student, rng, own)
+    run = naming.train(student, rng, own, needs_steps=False)
+    assert run.carried is not None, "The model was never called."
     if run.carried is not False:
-        fail("A batch started from a state that was not zeros.")
+        fail("A batch started from a state that was not zeros.", "A state was passed on to the next batch.")
 
 
-@check("train_model", weight=2, hint="Keep the provided optimiser, Adam at 1e-4, and its batches of 32.")
+@check("train_model", weight=2, after=["training_covers_the_names"])
 @with_either_helper
-def test_training_settings(student, rng, own=False):
+def test_training_settings(student, marking, rng, own=False):
     """train_model uses Adam at 1e-4, on batches of 32"""
     run = naming.train(student, rng, own)
     # Adam's first step moves every weight that has a gradient by the learning rate.
     moved = np.abs(run.tables[1] - run.tables[0])[np.abs(run.gradients[0]) > 1e-6] / GAIN
     if not np.allclose(moved, 1e-4, rtol=0.02, atol=0):
-        fail(f"The first step moved the weights by {np.median(moved):.3g}.")
+        hint = "The first step is not that of Adam at 1e-4, the provided optimiser."
+        fail(f"The first step moved the weights by {np.median(moved):.3g}.", hint)
     moved = (run.tables[-1] - run.tables[0]) / GAIN
     if not np.allclose(moved, adam_moves(GAIN * run.gradients.astype(float)), rtol=0, atol=1e-5):
         fail(
             "The later steps are not those of Adam at 1e-4.",
-            "Keep one optimiser, and one rate, throughout.",
+            "The optimiser, or its rate, changes after the first step.",
         )
-    if not 20 < (size := batches(run)[0].sum()) <= 32:  # drawn at random, some names come twice
-        fail(f"The first batch had {size} names.")
+    size = batches(run)[0].sum()  # if they are drawn at random, some names come twice
+    if not 20 < size <= 32 and not marking.failed_earlier:
+        fail(f"The first batch had {size} names.", "The batches are not of 32 names.")
+
+
+@check(
+    "train_model",
+    weight=3,
+    requires=["training_lowers_the_loss"],
+    after=["forward_logits", "forward_resumes", "forward_returns_state", "forward_state_shape"],
+    hint="This check uses your RNNLM with its real layers, where the others use a scripted model.",
+)
+def test_training_with_own_model(student, marking, rng):
+    """train_model works with your own forward"""
+    if marking.failed_earlier:  # that fault has lost its marks
+        return
+    weights = naming.draw_weights(rng, vocab=len(VOCAB), emb=32, gru=32)
+    Y = np.pad(rng.integers(3, len(VOCAB), (TRAINING, 5)), [(0, 0), (0, 3)])
+    X = np.column_stack([np.full(TRAINING, BOS), Y[:, :-1]])
+    probe = naming.networks(student)
+    student.patch("rnn_name_generator.gen_string", student.stub("Bec"))
+    student.trying(f"train_model for one epoch of {TRAINING} names, with your RNNLM")
+    unchanged = {"emb", "gru", "linear"} - probe.train_for_real(weights, X, Y)
+    assert not unchanged, f"Training left the weights of {sorted(unchanged)} as they were."

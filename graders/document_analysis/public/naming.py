@@ -7,7 +7,7 @@ import numpy as np
 
 from fairmark import as_array, expect_array, fail
 
-from .tools import as_pair, probes
+from .tools import probes
 
 VOCAB = ["", "<bos>", ".", *string.ascii_lowercase, *string.ascii_uppercase, *string.digits, " "]
 IDS = {token: number for number, token in enumerate(VOCAB)}
@@ -20,10 +20,14 @@ def networks(student):
     return probes(student, "rnn_name_generator", "networks")
 
 
-def expect_ids(student, seqs, expected, *max_len, ids=IDS):
-    """The type of the numbers has a check of its own."""
-    result = as_array(student.module("rnn_name_generator").seqs_to_ids(seqs, ids, *max_len), "the ids")
-    expect_array(result.astype(float), np.array(expected, dtype=float), "the ids")
+def draw_name(rng, length):
+    """It has no letter twice, so that each letter says which comes next."""
+    return "".join(rng.choice(list(string.ascii_letters), length, replace=False))
+
+
+def seqs_to_ids(student, *arguments):
+    """As floats: the type of the numbers has a check of its own."""
+    return as_array(student.module("rnn_name_generator").seqs_to_ids(*arguments), "the ids").astype(float)
 
 
 def draw_weights(rng, vocab=11, emb=5, gru=7):
@@ -33,44 +37,67 @@ def draw_weights(rng, vocab=11, emb=5, gru=7):
     return {name: rng.normal(0, 0.6, shape).astype(np.float32) for name, shape in shapes.items()}
 
 
+class Forward(NamedTuple):
+    logits: np.ndarray
+    h: object
+    learning: list  # the layers that a gradient reaches
+
+
 def forward(student, weights, x, *h_last):
-    """The logits, the state, and the layers that can learn."""
     student.trying(
         f"RNNLM.forward({x.tolist()}{', h_last' * len(h_last)}), with the check's weights in its layers"
     )
-    result, learning = networks(student).forward(weights, x, *h_last)
-    logits, h = as_pair(result, "the pair (logits, h)")
-    return as_array(logits, "the logits"), as_array(h, "h"), learning
+    logits, h, learning = networks(student).forward(weights, x, *h_last)
+    return Forward(as_array(logits, "the logits"), h, learning)
 
 
 def expect_logits(logits, expected):
-    hint = "Apply emb, gru and linear in turn, with nothing between them. The GRU starts from h_last."
+    hint = ""
     if logits.shape == expected.shape and np.allclose(np.abs(logits).sum(-1), 1):
-        hint = "These are probabilities. Return the logits: the loss applies the softmax itself."
+        hint = "The results are probabilities. Return the logits: the loss applies the softmax itself."
+    elif logits.shape == expected.shape and np.allclose(np.logaddexp.reduce(logits, axis=-1), 0, atol=1e-4):
+        hint = "The results are log-probabilities. Return the logits: the loss applies the softmax itself."
+    elif logits.shape == expected.shape:
+        hint = "The logits are not those of emb, gru and linear in turn, with nothing between or after them."
     expect_array(logits, expected, "the logits", rtol=1e-4, atol=1e-4, hint=hint)
 
 
-def spelling(name, rng, lead=30):
-    """A table in which `name` is the likeliest name. Off its path, the next character is always "0"."""
-    table = np.zeros((len(name) + 1, len(VOCAB), len(VOCAB)), dtype=np.float32)
+def spelling(name, rng, lead=30, needs_state=False):
+    """A table of logits, [step, last token, next token], in which `name` is the likeliest name.
+
+    Off its path, the next character is always "0". Unless it `needs_state`, the table is the same at every
+    step, and `name` must have no character twice.
+    """
+    table = np.zeros((len(name) + 1 if needs_state else 1, len(VOCAB), len(VOCAB)), dtype=np.float32)
     table[:, :, IDS["0"]] = lead
     for step, (previous, char) in enumerate(zip(["<bos>", *name], name, strict=False)):
-        table[step, IDS[previous]] = rng.uniform(-1, 0, len(VOCAB))
-        table[step, IDS[previous], IDS[char]] = lead
+        row = table[step if needs_state else 0, IDS[previous]]
+        row[:], row[IDS[char]] = rng.uniform(-1, 0, len(VOCAB)), lead
     return table - lead - 1  # logits may well be negative
 
 
-def generated(student, table, own, count=1, **options):
+def table_of(chances):
+    """A table that draws every character with these chances, and now and then ends the name."""
+    logits = np.log(chances + 1e-30) - 3
+    logits[EOS] = np.log(0.015) - 3
+    return np.broadcast_to(logits, (1, len(VOCAB), len(VOCAB))).astype(np.float32)
+
+
+def gen_strings(student, table, own, count, **options):
     """Names, less any final "."."""
     given = "".join(f", {name}={value}" for name, value in options.items())
     student.trying(
         f"gen_string(model, id_to_char{given}), with a scripted model from checks/public/networks.py"
     )
-    names = networks(student).gen_string(table, own, count, **options)
+    names = networks(student).gen_strings(table, own, count, **options)
     for name in names:
         if not isinstance(name, str):
-            fail(f"Expected a string, but got {name!r:.100}.", "Return the name; do not just print it.")
+            fail(f"Expected a string, but got {name!r:.100}.", "gen_string did not return a string.")
     return [name.removesuffix(".") for name in names]
+
+
+def gen_string(student, table, own, **options):
+    return gen_strings(student, table, own, 1, **options)[0]
 
 
 class Training(NamedTuple):
@@ -91,7 +118,7 @@ class Training(NamedTuple):
         return -chosen[self.Y[rows] != PAD].mean()
 
 
-def train(student, rng, own):
+def train(student, rng, own, needs_steps=True):
     """Train a scripted model, and give the record. The names are all of one length.
 
     Each has, at one of its first three places, a character that no other has there. The validation names
@@ -111,6 +138,7 @@ def train(student, rng, own):
     student.printed()
     data = X[:TRAINING], Y[:TRAINING], X[TRAINING:], Y[TRAINING:]
     tables, gradients, carried = probe.train_model(table, own, *data, EPOCHS, GAIN)
-    if not np.any(gradients):
-        fail("The optimiser took no step with a gradient.", "Call loss.backward(), then optim.step().")
+    if needs_steps and not np.any(gradients):
+        hint = "The optimiser took no step with a gradient. That takes loss.backward(), then optim.step()."
+        fail("The optimiser took no step with a gradient.", hint)
     return Training(X, Y, tables, gradients, carried, student.printed())

@@ -50,22 +50,30 @@ def points(count, quality, setting=0):
 
 def script_logistic_regression(best_C):
     """Gives the list in which each fit is noted, as (the setting's number, C, the number of rows)."""
-    from sklearn.linear_model import LogisticRegression
+    from sklearn.linear_model import LogisticRegression, LogisticRegressionCV
 
     def fit(self, X, y, *args, **kwargs):
         X = X.toarray() if hasattr(X, "toarray") else np.asarray(X)
-        if not self.C > 0:
-            raise ValueError(f"C must be above 0, not {self.C}")
+        C = self.C
+        if C == "deprecated":  # scikit-learn now prefers alpha, which is 1 / C
+            C = 1 / self.alpha if self.alpha else math.inf
+        if not C > 0:
+            raise ValueError(f"C must be above 0, not {C}")
         if len(X) != len(y):
             raise ValueError(f"X has {len(X)} rows, but y has {len(y)} labels")
-        fits.append((round(float(X[0, 2])), float(self.C), len(X)))
+        fits.append((round(float(X[0, 2])), float(C), len(X)))
         self.classes_, self.n_features_in_, self.n_iter_ = np.unique(y), X.shape[1], np.ones(1, dtype=int)
         self.coef_, self.intercept_ = np.zeros((1, X.shape[1])), np.zeros(1)
-        self.coef_[0, :2] = 1, quality_of_C(self.C, best_C)
+        self.coef_[0, :2] = 1, quality_of_C(C, best_C)
         return self
 
-    fits = []
-    LogisticRegression.fit = fit
+    def cross_validate(self, X, y, *args, **kwargs):
+        real(self, X, y, *args, **kwargs)
+        fits.extend((round(float(X[0][2])), float(1 / alpha), 0) for alpha in self.alphas_)
+        return self
+
+    fits, real = [], LogisticRegressionCV.fit
+    LogisticRegression.fit, LogisticRegressionCV.fit = fit, cross_validate
     return fits
 
 
@@ -108,6 +116,7 @@ class Word2Vec:
 
         real, self.names = gensim.models.Word2Vec, originals()[1]
         self.make, self.settings, self.documents = make, [], []
+        self.got_flat_documents = False
 
         def start(model, sentences=None, **setting):
             model.setting, model.corpus_count, model.epochs = setting, 0, setting.get("epochs", 5)
@@ -123,17 +132,28 @@ class Word2Vec:
         setting = dict(zip(ARGUMENTS, args, strict=False)) | kwargs
         if setting not in self.settings:
             self.settings.append(setting)
-        self.documents = list(Xt_train)
+        self.documents = [self._tokens(document) for document in Xt_train]
         words, vectors = self.make(setting)
         padding = max(0, int(setting.get("vector_size", 100)) - vectors.shape[1])
-        return word_vectors(words, np.pad(vectors, [(0, 0), (0, padding)]))
+        result = word_vectors(words, np.pad(vectors, [(0, 0), (0, padding)]))
+        result.wv = result  # for code whose own train_w2v returns the model
+        return result
 
-    @staticmethod
-    def document_to_vector(tokenised_doc, word_vectors):
+    def document_to_vector(self, tokenised_doc, word_vectors):
         """The scripted documents need no aggregating: all of one's words have the same vector."""
-        if isinstance(tokenised_doc[0], str):
-            raise TypeError("document_to_vector takes a list of sentences, each a list of tokens")
-        return np.array(word_vectors[tokenised_doc[0][0]])
+        for word in self._tokens(tokenised_doc):
+            if word in word_vectors.key_to_index:
+                return word_vectors.vectors[word_vectors.key_to_index[word]].copy()
+        return np.zeros(word_vectors.vector_size)
+
+    def _tokens(self, document):
+        if len(document) and isinstance(document[0], str):
+            self.got_flat_documents = True
+            return document
+        return [word for sentence in document for word in sentence]
+
+    def trained_on(self):
+        return {word for document in self.documents for word in document}
 
     def misspelt(self):
         return sorted({name for setting in self.settings for name in setting} - self.names)
@@ -154,7 +174,7 @@ class Tuning:
     def _vectors(self, setting):
         quality, number = quality_of_setting(setting, self.leaning), self.w2v.settings.index(setting)
         halves = [points(TRAINING, 1.1 - quality, number), points(VALIDATION, quality, number)]
-        seen = {word for document in self.w2v.documents for sentence in document for word in sentence}
+        seen = self.w2v.trained_on()
         if seen.isdisjoint(self.words[:TRAINING]) and not seen.isdisjoint(self.words):
             halves[1][:, :2] *= -1  # vectors trained on the validation text alone lie in another space
         return self.words, np.vstack(halves)

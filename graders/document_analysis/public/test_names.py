@@ -5,10 +5,10 @@ import re
 
 import numpy as np
 
-from fairmark import check, expect_equal
+from fairmark import check, expect_array, expect_equal, fail
 
 from . import naming
-from .naming import EPOCHS, TRAINING
+from .naming import EPOCHS, IDS, TRAINING, VOCAB
 from .tools import with_either_helper
 
 
@@ -25,19 +25,20 @@ def note_imports(student, marking):
         marking.review(f"rnn_name_generator.py imports {', '.join(sorted(extra))}; the starter does not.")
 
 
-@check("seqs_to_ids", weight=2, hint="Cut a long name to max_len, and pad a short one with zeros.")
+@check("seqs_to_ids")
 def test_ids_example(student, marking):
     """seqs_to_ids gives the handout's example"""
     note_imports(student, marking)
     expected = [[30, 7, 5, 2, 0, 0], [36, 3, 16, 16, 3, 10], [47, 11, 19, 11, 2, 0]]
-    naming.expect_ids(student, ["Bec.", "Hannah.", "Siqi."], expected, 6)
+    result = naming.seqs_to_ids(student, ["Bec.", "Hannah.", "Siqi."], IDS, 6)
+    expect_array(result, np.array(expected, dtype=float), "the ids")
 
 
 @check("forward", weight=2)
 def test_forward_example(student, expected):
     """forward gives the logits of a small network"""
     network = expected("small_network")
-    naming.expect_logits(naming.forward(student, network["weights"], network["x"])[0], network["logits"])
+    naming.expect_logits(naming.forward(student, network["weights"], network["x"]).logits, network["logits"])
 
 
 @check("train_model", weight=2)
@@ -53,8 +54,9 @@ def test_training_lowers_the_loss(student, rng, own=False):
 @with_either_helper
 def test_training_prints(student, rng, own=False):
     """train_model prints the validation loss after each epoch"""
-    run = naming.train(student, rng, own)
-    losses = np.array([run.loss(step, slice(TRAINING, None)) for step in range(1, len(run.tables))])
+    run = naming.train(student, rng, own, needs_steps=False)
+    steps = range(1, len(run.tables)) or [0]
+    losses = np.array([run.loss(step, slice(TRAINING, None)) for step in steps])
     matches = [  # for each decimal printed, the steps whose validation loss rounds to it
         np.abs(losses - float(found[0])) < 0.51 * 10.0 ** (int(found[2] or 0) - len(found[1])) + 1e-3
         for found in re.finditer(r"\d{1,3}\.(\d{1,30})(?:[eE]([-+]?\d{1,2}))?", run.printed)
@@ -64,9 +66,29 @@ def test_training_prints(student, rng, own=False):
     assert any(match[-1] for match in matches), f"The last loss, {losses[-1]:.3f}, was not printed."
 
 
-@check("gen_string", weight=2, hint='Start from <bos>. Feed back each character and the state, until ".".')
+@check("gen_string")
 @with_either_helper
 def test_argmax_example(student, rng, own=False):
     """gen_string spells out the name that a model is sure of"""
-    (name,) = naming.generated(student, naming.spelling("Hannah Bec.", rng), own, sample=False)
-    expect_equal(name, "Hannah Bec", "the name")
+    name = naming.gen_string(student, naming.spelling("Bec Smith.", rng), own, sample=False)
+    expect_equal(name, "Bec Smith", "the name")
+
+
+@check("gen_string", weight=1.5)
+@with_either_helper
+def test_samples(student, own=False):
+    """By default, gen_string gives different names each time"""
+    chances = np.isin(VOCAB, list("abcd")) / 4
+    names = naming.gen_strings(student, naming.table_of(chances), own, count=6)
+    assert len(set(names)) > 1, f"Four letters are equally likely, but all six names were {names[0]!r}."
+
+
+@check("gen_string", weight=3, after=["samples"])
+@with_either_helper
+def test_generation_carries_state(student, marking, rng, own=False):
+    """gen_string carries the model's state from one character to the next"""
+    table = naming.spelling("Hannah Banana.", rng, needs_state=True)
+    for sample in [False] + [True] * (not marking.failed_earlier):
+        name = naming.gen_string(student, table, own, sample=sample)
+        if "Hannah Banan" not in name:  # how a name starts and ends has checks of its own
+            fail(f"Given its state at each step, the model spells 'Hannah Banana', but got {name!r}.")

@@ -1,18 +1,14 @@
 """Calling the functions that turn text into vectors, and reading their results."""
 
 import numpy as np
-from scipy.sparse import issparse
 
 from fairmark import as_array, fail
 
-from .tools import as_pair, probes
+from .tools import as_pair, first_that_runs, probes
 
 
 def as_features(value, rows, what="X_fit"):
-    """A dense copy of a sparse TF-IDF matrix."""
-    if not issparse(value):
-        hint = "Return the sparse matrix as it is: without Xr_pred one matrix, and with it a pair."
-        fail(f"Expected {what} to be a sparse matrix, but got a {type(value).__name__}.", hint)
+    """A TF-IDF matrix as a dense array. Whether it was sparse has a check of its own."""
     X = as_array(value, what).astype(float)
     if X.ndim != 2 or len(X) != rows:
         fail(f"Expected {what} to have {rows} rows, one for each document, but its shape is {X.shape}.")
@@ -24,28 +20,33 @@ def as_features(value, rows, what="X_fit"):
 def tfidf_pair(student, Xr_fit, Xr_pred):
     result = student.module("features").get_features_tfidf(Xr_fit, Xr_pred)
     fit, pred = as_pair(result, "the pair (X_fit, X_pred)")
-    fit, pred = as_features(fit, len(Xr_fit)), as_features(pred, len(Xr_pred), "X_pred")
-    if fit.shape[1] != pred.shape[1]:
-        hint = "Fit one vectoriser to Xr_fit, and only transform Xr_pred with it."
-        fail(f"X_fit has {fit.shape[1]} columns, but X_pred has {pred.shape[1]}.", hint)
-    return fit, pred
+    return as_features(fit, len(Xr_fit)), as_features(pred, len(Xr_pred), "X_pred")
 
 
-def document_vectors(student, words, vectors):
-    """document_to_vector, as a function of the document alone."""
+def tfidf(student, Xr_fit):
+    """X_fit, from whichever way of calling works."""
+    return first_that_runs(
+        lambda: as_features(student.module("features").get_features_tfidf(Xr_fit), len(Xr_fit)),
+        lambda: tfidf_pair(student, Xr_fit, Xr_fit[:20])[0],
+    )
+
+
+def document_vectors(student, words, vectors, or_flat=False):
+    """document_to_vector, as a function of the document alone.
+
+    With `or_flat`, code that cannot take a list of sentences is given one list of tokens.
+    """
     table = probes(student, "features", "scripted").word_vectors(words, vectors)
+    convert = student.module("features").document_to_vector
 
     def vector_of(document):
-        vector = as_array(student.module("features").document_to_vector(document, table))
-        width = vectors.shape[1]
-        if not vector.size or vector.size % width or vector.shape not in [(vector.size,), (1, vector.size)]:
-            hint = "Aggregate over the words (axis 0), so that the result is as wide as a word vector."
-            if not vector.any():
-                hint = "Take the number of zeros from word_vectors.vector_size."
-            fail(f"Each word vector has {width} numbers, but the result has shape {vector.shape}.", hint)
+        forms = [document, *[sum(document, [])] * or_flat]
+        result = first_that_runs(*(lambda form=form: convert(form, table) for form in forms))
+        vector = as_array([result] if isinstance(result, int | float) else result)
         if not np.isfinite(vector).all():
-            fail(f"The result is not finite: {vector.ravel()[:5].tolist()}.")
-        return vector.ravel()
+            hint = "The result holds NaN or infinity, as the mean of no vectors does."
+            fail(f"The result is not finite: {vector.ravel()[:5].tolist()}.", hint)
+        return vector[0] if vector.ndim == 2 and len(vector) == 1 else vector
 
     return vector_of
 
@@ -58,32 +59,27 @@ def is_parallel(a, b):
     )
 
 
-def train_w2v(student, documents, **options):
+def train_w2v(student, documents=None, **options):
+    """What train_w2v returned, and how it trained. Without `documents`, only its other arguments matter."""
     trained = probes(student, "word2vec", "spies").train_w2v(documents, **options)
-    if trained["type"] != "KeyedVectors":
-        fail(f"Expected KeyedVectors, but got {trained['type']}.", "Return the model's .wv, not the model.")
     if not trained["seen"]["epochs"]:
-        fail("No Word2Vec model was trained.", "Give Word2Vec the sentences, or call build_vocab and train.")
+        fail("No Word2Vec model was trained.", "No Word2Vec model was trained.")
     return trained
 
 
-class Clustering:
-    """One call of cluster_reviews_w2v, on reviews that each have three words of their own."""
-
-    def __init__(self, student, words, K, max_iter, stop=True):
-        self.words = [words[start : start + 3] for start in range(0, len(words), 3)]
-        turns = 2 * np.pi * np.arange(len(self.words)) / len(self.words)
-        self.vectors = np.column_stack([np.cos(turns), np.sin(turns)])
-        probes(student, "clustering", "scripted")
-        self.spy = student.probes("spies").Clustering(self.words, self.vectors)
-        student.patch("word2vec.train_w2v", self.spy.w2v.train_w2v)
-        student.patch("features.document_to_vector", self.spy.w2v.document_to_vector)
-        student.patch("kmeans.kmeans", self.spy.kmeans)
-        reviews = [f"{a} {b} {b} {a}! {c} {c} {a}." for a, b, c in self.words]
-        student.trying(
-            f"cluster_reviews_w2v([{reviews[0]!r}, ...], {K}, {max_iter}, rng), with a scripted kmeans"
-        )
-        self.pictures = self.spy.cluster_reviews_w2v(reviews, K, max_iter, stop)
-        self.call = self.spy.call
-        if self.call is None:
-            fail("kmeans was never called.", "Cluster the document vectors with kmeans, from kmeans.py.")
+def cluster_reviews(student, words, K=3, max_iter=5, plot=False):
+    """Call cluster_reviews_w2v among stand-ins, on reviews that each have three of `words` to themselves."""
+    triples = [words[start : start + 3] for start in range(0, len(words), 3)]
+    probes(student, "clustering", "scripted")
+    spy = student.probes("spies").Clustering(triples)
+    student.patch("word2vec.train_w2v", spy.w2v.train_w2v)
+    student.patch("features.document_to_vector", spy.w2v.document_to_vector)
+    student.patch("kmeans.kmeans", spy.kmeans)
+    reviews = [f"{a} {b} {b} {a}! {c} {c} {a}." for a, b, c in triples]
+    student.trying(
+        f"cluster_reviews_w2v([{reviews[0]!r}, ...], {K}, {max_iter}, rng), with a scripted kmeans"
+    )
+    spy.cluster_reviews_w2v(reviews, K, max_iter, plot)
+    if spy.call is None:
+        fail("kmeans was never called.", "kmeans, from kmeans.py, was never called.")
+    return spy
