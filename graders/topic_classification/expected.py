@@ -1,5 +1,6 @@
 """The public check on the course's articles: its two files, and the standard models' answers."""
 
+import itertools
 import re
 from collections import Counter
 
@@ -22,7 +23,19 @@ def news(data: DataSet):
     texts = [text for text, _ in rows[TRAINING:]]
     texts += [" ".join(text.split()[:EXCERPT]) for text in texts]
     readings = {task: standard.readings(task, training, texts) for task in standard.PROGRAMS}
-    return {"training": training, "texts": texts, "readings": readings}
+    return {"as written": (training, texts), "plain": _respelt(training, texts), "readings": readings}
+
+
+def _respelt(training, texts):
+    """The same words in plain letters. They sort as before, so every model gives the same answers."""
+    vocabulary = sorted({word for text in [*dict(training), *texts] for word in words(text)})
+    spellings = ("".join(letters) + "k" for letters in itertools.product("bcdfghjklmnpqrtvwxz", repeat=4))
+    plain = dict(zip(vocabulary, spellings, strict=False))
+
+    def respell(text):
+        return " ".join(plain[word] for word in words(text)) or "-"
+
+    return [(respell(text), topic) for text, topic in training], [respell(text) for text in texts]
 
 
 def _beyond_doubt(text):

@@ -7,8 +7,7 @@ import numpy as np
 from fairmark import check
 
 from .. import standard
-from ..public.hints import FORMAT, RUNS
-from ..public.running import TRAINING, classify, read_rows
+from ..public.running import TRAINING, classify, read_rows, review_of_timeout
 
 
 @cache
@@ -22,11 +21,15 @@ def split(data, seed):
     return training, texts, np.array(topics), standard.models("MNB", training)[0].score(texts, topics)
 
 
-@check("my", hint=RUNS)
+@check("my", requires=["my_runs"], after=["my_output"])
 def test_my_accuracy(student, data, marking, rng, seed):
     """Your model is about as accurate as standard MNB on unseen articles, or better"""
     training, texts, topics, baseline = split(data, seed)
-    output = classify(student, "my", training, texts, rng)
+    if marking.failed_earlier:  # in case it was for quotation marks, which must not cost its accuracy too
+        training = [(text.replace('"', ""), topic) for text, topic in training]
+        texts = [text.replace('"', "") for text in texts]
+    with review_of_timeout(marking):
+        output = classify(student, "my", training, texts, rng)
     accuracy = np.mean(topics == output.topics)
     tiers = [[baseline + lead, share] for lead, share in marking.setting("my_accuracy")]
     hint = (
@@ -34,5 +37,6 @@ def test_my_accuracy(student, data, marking, rng, seed):
         "Compare your model with it on articles that neither was trained on."
     )
     marking.threshold("The accuracy", accuracy, tiers, hint=hint)
-    if output.printed != output.tidy:
-        marking.award(marking.setting("my_untidy_share"), "The output holds more than the answers.", FORMAT)
+    if marking.failed_earlier:
+        reason = "This earns part marks at most until the check of the program's files and output passes."
+        marking.award(marking.setting("my_untidy_share"), reason, reason)

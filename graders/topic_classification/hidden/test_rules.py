@@ -2,27 +2,30 @@
 
 import string
 
+from fairmark import expect_equal
+
 from ..public import hints
 from ..public.cues import Cue, expect_cues
-from ..public.running import each_model
+from ..public.running import TOPICS, classify, each_model
 
 JUNK = [mark for mark in string.punctuation + "£’“—" if mark not in "#@_$%"]
 
 
-@each_model(hint=hints.LEARN)
-def test_tidy(student, task, rng, words):
-    """{task} prints its answers, in the order of the file, and nothing else"""
-    cues = [Cue(word, [word], words(1)) for word in words(8)]
-    expect_cues(student, task, rng, cues, in_order=False).expect_tidy()
+@each_model(
+    weight=3,
+    hint="The two files may have any names and lengths, and the test file's topic field may hold anything.",
+)
+def test_files(student, task, rng, words):
+    """{task} takes any two files from the command line, and ignores the test file's topics"""
+    texts = [f"today {word}" for word in words(5)]
+    topics = [TOPICS[n] for n in rng.permutation(5)]
+    # All but one of the topics come only after line 1,000.
+    training = [(texts[0], topics[0])] * 1000 + list(zip(texts, topics, strict=True))[1:] * 50
+    files = [f"{name}.tsv" for name in words(2)]
+    expect_equal(classify(student, task, training, texts, rng, files=files, test_topics=["?"]).topics, topics)
 
 
-@each_model(hint=hints.QUOTES)
-def test_quotes(student, task, rng, words):
-    """{task} reads articles that hold quotation marks"""
-    expect_cues(student, task, rng, [Cue(word, [word], words(1)) for word in words(8)], quoted=True)
-
-
-@each_model(hint=hints.CASE)
+@each_model(weight=3, hint=hints.CASE)
 def test_case(student, task, rng, words):
     """{task} tells upper case from lower case"""
     a, b, c = words(3)
@@ -34,24 +37,24 @@ def test_case(student, task, rng, words):
     expect_cues(student, task, rng, cues)
 
 
-@each_model(hint=hints.URLS)
+@each_model(weight=3)
 def test_urls(student, task, rng, words):
     """{task} treats a URL as a space"""
     site, host, folder, page, before, after, between = words(7)
     short, long = f"http://www.{site}.com", f"https://{host}.org/{folder}/{page}"
     first, second = ("http://{}.com/{}.html".format(*words(2)) for _ in range(2))
     cues = [
-        Cue(short, differs=[short]),
-        Cue(long, differs=[long, host, page]),
-        Cue(f"{first} {second}", differs=[second, f"{second} {first}"]),
-        Cue(f"{before} {short}", matches=[before, f"{before} {long}", f"{before}:{long}"]),
-        Cue(f"{long} {after}", matches=[after, f"{short} {after}"]),
-        Cue(between, matches=[f"{first} {between} {second}"]),
+        Cue(short, [], [short], hints.WHOLE_URL),
+        Cue(long, [], [long, host, page], hints.WHOLE_URL),
+        Cue(f"{first} {second}", [], [second, f"{second} {first}"], hints.WHOLE_URL),
+        Cue(f"{before} {short}", [before, f"{before} {long}", f"{before}:{long}"], [], hints.BESIDE_URL),
+        Cue(f"{long} {after}", [after, f"{short} {after}"], [], hints.BESIDE_URL),
+        Cue(between, [f"{first} {between} {second}"], [], hints.BESIDE_URL),
     ]
     expect_cues(student, task, rng, cues)
 
 
-@each_model(hint=hints.JUNK)
+@each_model(weight=3, hint=hints.JUNK)
 def test_junk(student, task, rng, words):
     """{task} deletes junk characters"""
     word, left, right = words(3)
@@ -65,7 +68,7 @@ def test_junk(student, task, rng, words):
     expect_cues(student, task, rng, cues)
 
 
-@each_model(hint=hints.SYMBOLS)
+@each_model(weight=3, hint=hints.SYMBOLS)
 def test_symbols(student, task, rng, words):
     """{task} counts every word of two or more letters, digits or symbols"""
     short = words(1)[0][:2]

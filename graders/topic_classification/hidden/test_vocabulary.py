@@ -5,13 +5,13 @@ from fairmark import check, expect_equal
 from ..public.running import TOPICS, classify, each_model
 
 MOST_FREQUENT = (
-    "Keep the 1,000 words that occur most often in the training file, counting every use. Give max_features "
-    "to CountVectorizer: the tree's own max_features picks words at random."
+    "The tree must see the 1,000 words that occur most often in the training file, counting every use, "
+    "and no others. CountVectorizer's max_features does that; the tree's own does not."
 )
-ALL_WORDS = "Naive Bayes uses every word of every training article, even a word that occurs once."
+ALL_WORDS = "A word that occurs just once in the training file must count as evidence too."
 
 
-@check("DT", weight=2, hint=MOST_FREQUENT, requires=["dt_runs"])
+@check("DT", weight=4, hint=MOST_FREQUENT, requires=["dt_runs"])
 def test_dt_most_frequent(student, rng, words):
     """DT uses the 1,000 most frequent words"""
     commonest, *others = (TOPICS[n] for n in rng.permutation(5))
@@ -28,7 +28,7 @@ def test_dt_most_frequent(student, rng, words):
     expect_equal(topics, others + [commonest] * 12, "the topics")
 
 
-@each_model("BNB", "MNB", weight=2, hint=ALL_WORDS)
+@each_model("BNB", "MNB", weight=4, hint=ALL_WORDS)
 def test_all_words(student, task, rng, words):
     """{task} uses the whole vocabulary"""
     # Each word occurs once, and the topics are alike in all else, so any one word gives its article's topic.

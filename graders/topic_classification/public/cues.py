@@ -25,30 +25,23 @@ class Cue(NamedTuple):
     hint: str = ""
 
 
-def expect_cues(student, task, rng, cues, *, quoted=False, in_order=True):
-    """Run a program, and fail at the first test article with the wrong topic. Returns the output.
-
-    With `quoted`, some texts of both files begin or end with a quotation mark.
-    """
+def expect_cues(student, task, rng, cues):
+    """Run a program, and fail at the first test article with the wrong topic."""
     commonest, *others = (TOPICS[n] for n in rng.permutation(5))
     labelled = list(zip(cues, itertools.cycle(others)))
     training = [(f"{OPENING} {cue.text}", topic) for cue, topic in labelled] * REPEATS
     size = 100 * max(4, math.ceil(1.5 * len(training) / 100))
     training += [(OPENING, commonest)] * (size - len(training))
     training = [training[n] for n in rng.permutation(size)]
-    cases = [(text, topic, cue, topic) for cue, topic in labelled for text in cue.matches]
-    cases += [(text, commonest, cue, topic) for cue, topic in labelled for text in cue.differs]
-    cases = [cases[n] for n in rng.permutation(len(cases))]
+    cases = []
+    for cue, topic in labelled:
+        cases += [(text, topic, cue, topic) for text in cue.matches]
+        cases += [(text, commonest, cue, topic) for text in cue.differs]
     texts = [f"{OPENING} {text}" for text, *_ in cases]
-    if quoted:
-        # A reader that honours quotes takes all that lies between two of them for one text.
-        inside = [row for row in training if row[1] == others[0]]
-        rest = [row for row in training if row[1] != others[0]][2:]
-        training = [rest[0], (f'"{OPENING}', commonest), *inside, (f'{OPENING}"', commonest), *rest[1:]]
-        texts[1], texts[-2] = '"' + texts[1], texts[-2] + '"'
-
-    output = classify(student, task, training, texts, rng, in_order)
-    for (text, right, cue, topic), given in zip(cases, output.topics, strict=True):
+    order = rng.permutation(len(cases))
+    topics = classify(student, task, training, [texts[n] for n in order], rng).topics
+    answers = [topics[place] for place in order.argsort()]
+    for (text, right, cue, topic), given in zip(cases, answers, strict=True):
         if given != right:
             shares = "shares a word with it" if right == topic else "shares no word with it"
             fail(
@@ -56,4 +49,3 @@ def expect_cues(student, task, rng, cues, *, quoted=False, in_order=True):
                 f"The test text {text!r} {shares}, so its topic is {right}, but the program said {given}.",
                 cue.hint,
             )
-    return output

@@ -1,5 +1,6 @@
 """Running one of the four programs on a training file and a test file, and reading what it prints."""
 
+import contextlib
 import re
 from functools import cache
 from typing import NamedTuple
@@ -9,32 +10,39 @@ import pytest
 
 from fairmark import check, expect_text, fail
 
-from .hints import FORMAT, QUOTES
-
 TOPICS = ("business", "entertainment", "politics", "sport", "tech")
 TRAINING = 800  # of the 1,000 articles
-ANSWER = re.compile(rf"^[ \t]*(\d+)[ \t]+({'|'.join(TOPICS)})[ \t\r]*$", re.MULTILINE)
+FILES = ("training.tsv", "test.tsv")
+ANSWER = re.compile(rf"\W*(?:([\d.]+)\W+)?({'|'.join(TOPICS)})\W*", re.IGNORECASE)
 
 
-def each_model(*tasks, requires=("runs",), **options):
+def each_model(*tasks, requires=("runs",), after=(), **options):
     """Parametrise a test by `task`, with a check for each of `tasks`: by default, all three standard models.
 
-    `requires` names checks of the same program, so "runs" stands for dt_runs, bnb_runs or mnb_runs.
+    `requires` and `after` name checks of the same program: "runs" stands for dt_runs, bnb_runs or mnb_runs.
     """
-    cases = [
-        pytest.param(task, marks=check(task, requires=[f"{task.lower()}_{n}" for n in requires], **options))
-        for task in tasks or ("DT", "BNB", "MNB")
-    ]
+    cases = []
+    for task in tasks or ("DT", "BNB", "MNB"):
+        required, earlier = ([f"{task.lower()}_{name}" for name in names] for names in (requires, after))
+        cases.append(pytest.param(task, marks=check(task, requires=required, after=earlier, **options)))
     return pytest.mark.parametrize("task", cases)
 
 
 class Output(NamedTuple):
-    printed: str  # less its last newline, which a program may leave out
-    tidy: str  # its answers and nothing else
-    topics: list[str]
+    printed: str
+    numbers: list[str]  # of the test articles
+    topics: list[str]  # that the program gave them
+    skips_first_line: bool
 
     def expect_tidy(self):
-        expect_text(self.printed, self.tidy, hint=FORMAT)
+        if not self.printed.strip():
+            fail("The program printed nothing.", "Print the answers to standard output, not to a file.")
+        tidy = "\n".join(f"{number} {topic}" for number, topic in zip(self.numbers, self.topics, strict=True))
+        expect_text(self.printed.replace("\r\n", "\n").removesuffix("\n"), tidy)
+
+    def expect_first_line_read(self):
+        if self.skips_first_line:
+            fail("The first test article got no answer.", "The files have no header line.")
 
 
 @cache
@@ -43,38 +51,55 @@ def read_rows(path):
     return [tuple(line.split("\t")[1:]) for line in path.read_text(encoding="utf-8").splitlines()]
 
 
-def classify(student, task, training, texts, rng, in_order=True):
+def classify(student, task, training, texts, rng, *, files=FILES, in_order=True, test_topics=TOPICS):
     """Train on (text, topic) pairs, and get a topic for each of `texts`.
 
-    Stray lines and spaces are passed over here, so that they cost only the checks of the format.
+    The layout of the answers, and a first line taken for a header, have checks of their own. They are
+    passed over here, so that they cost nothing more.
     """
     numbers = [str(n) for n in 10_000 + np.cumsum(rng.integers(1, 10, len(training) + len(texts)))]
     if not in_order:
         rng.shuffle(numbers)
-    test = [(text, TOPICS[n]) for text, n in zip(texts, rng.integers(5, size=len(texts)), strict=True)]
+    test = zip(texts, rng.choice(test_topics, len(texts)), strict=True)
     lines = [f"{n}\t{text}\t{topic}\n" for n, (text, topic) in zip(numbers, [*training, *test], strict=True)]
-    files = [f"{name}_{rng.integers(100, 1000)}.tsv" for name in ("known", "new")]
-    student.write(files[0], "".join(lines[: len(training)]))
-    student.write(files[1], "".join(lines[len(training) :]))
-    printed = student.run(f"{task}_classifier.py", *files).stdout
+    contents, numbers = (lines[: len(training)], lines[len(training) :]), numbers[len(training) :]
 
-    numbers = numbers[len(training) :]
-    answers = ANSWER.findall(printed)
-    if not printed.strip():
-        fail("The program printed nothing.", "Print the answers to standard output; do not write a file.")
+    printed, answers = _run(student, task, files, contents)
+    skips_first_line = len(answers) == len(texts) - 1 and all(number != numbers[0] for number, _ in answers)
+    if skips_first_line:
+        printed, answers = _run(student, task, files, [part[:1] + part for part in contents])
     if not answers:
-        first = printed.strip().splitlines()[0][:80]
-        fail(f"No line is an answer such as '{numbers[0]} sport'. The first is {first!r}.", FORMAT)
+        fail(f"No line of the output is an answer such as '{numbers[0]} sport': {printed[:80]!r}.")
     if len(answers) != len(texts):
-        fail(f"The test file has {len(texts)} articles, but {len(answers)} answers were printed.", QUOTES)
-    for place, (number, (given, _)) in enumerate(zip(numbers, answers, strict=True), 1):
-        if given != number:
-            fail(
-                f"Line {place} of the test file has the number {number}, but its answer has {given}.",
-                "Print each article's own number, from the first field, in the order of the test file.",
-            )
-    tidy = "\n".join(map(" ".join, answers))
-    return Output(printed.replace("\r\n", "\n").removesuffix("\n"), tidy, [topic for _, topic in answers])
+        fail(f"The test file has {len(texts)} articles, but {len(answers)} answers were printed.")
+    return Output(printed, numbers, [topic.lower() for _, topic in answers], skips_first_line)
+
+
+def _run(student, task, files, contents):
+    """What the program prints, and its (number, topic) answers, even if it writes them to output.txt."""
+    for name, lines in zip(files, contents, strict=True):
+        student.write(name, "".join(lines))
+    printed = student.run(f"{task}_classifier.py", *files).stdout
+    answers = _answers_in(printed)
+    if not answers and "output.txt" in student.listdir():
+        answers = _answers_in(student.read("output.txt").decode(errors="replace"))
+        student.remove("output.txt")
+    return printed, answers
+
+
+def _answers_in(text):
+    return [found.groups() for line in text.splitlines() if (found := ANSWER.fullmatch(line[:200]))]
+
+
+@contextlib.contextmanager
+def review_of_timeout(marking):
+    """A model of the student's own may be right and still run out of time, so a person should look."""
+    try:
+        yield
+    except BaseException as error:
+        if getattr(error, "outcome", "") == "timeout":
+            marking.review("my_classifier.py ran out of time. It may be a slow model, or an endless loop.")
+        raise
 
 
 def closest(topics, readings):
