@@ -2,6 +2,7 @@
 
 from fairmark.authoring.mutants import mutants_of
 from fairmark.authoring.survivors import MutantRun
+from fairmark.authoring.verify import Options, Verification
 from fairmark.course.sources import flat_sources
 from fairmark.runtime.job import Job
 
@@ -82,3 +83,19 @@ def test_a_mutant_starts_with_the_check_that_caught_its_neighbour(tally, pool):
     run.kills.append((mutant, "top_unseen"))
     list(run.findings([mutant], [], lambda jobs, count: pool.mark(jobs), unread_fails=True))
     assert [name for _, name in run.kills] == ["top_unseen", "top_unseen"]
+
+
+def test_a_variant_meets_only_the_tasks_that_it_can_affect(own_tally, edit):
+    outside = '{ file = "counts.py", old = "def top_word", new = "X = 1\\ndef top_word" }'
+    edit(VARIANTS, new=f'[[right]]\nname = "outside"\nedits = [{outside}]\n')
+
+    def tasks_met():
+        verification = Verification(own_tally, Options(only=["blank", "wrong", "right"], jobs=1))
+        list(verification.findings())
+        results = {verification.trials[n].name: result for n, result in verification.results.items()}
+        return ["".join(task.id for task in results[name].tasks) for name in ("case_kept", "outside")]
+
+    assert tasks_met() == ["1", "1234"]
+    edit(HIDDEN, '    student.patch("counts.count_words", student.stub(dict(Counter(text))))\n', new="")
+    edit(HIDDEN, '@check("4")', new='@check("4", after=["1"])')
+    assert tasks_met() == ["124", "1234"]

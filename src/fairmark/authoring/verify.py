@@ -22,6 +22,7 @@ from .handout import render_handout
 from .imports import unlisted_imports
 from .leaks import find_leaks
 from .names import lost_names
+from .reach import Reach
 from .skeleton import build_skeleton
 from .survivors import MutantRun, stale_records
 from .trials import (
@@ -113,8 +114,11 @@ class Verification:
                     jobs.append(self._job(number, trial))
                 except UserError as error:
                     yield Finding(trial.group, trial.name, str(error), ok=False)
-            for result in self._mark(pool, jobs, len(jobs)):
-                yield self._judge(result)
+            variants = [job for job in jobs if self._trial_of(job).group in ("wrong", "right")]
+            others = [job for job in jobs if job not in variants]
+            yield from map(self._judge, self._mark(pool, others, len(others)))
+            self._narrow(variants, others, listing)
+            yield from map(self._judge, self._mark(pool, variants, len(variants)))
             yield from self._compare_results(listing)
             if self._wants("student") and (self.options.only or not self.options.tasks):
                 yield self._run_as_student(listing)
@@ -128,6 +132,20 @@ class Verification:
     def _job(self, number: int, trial: Trial) -> Job:
         tasks, timed = tuple(self.options.tasks), trial.group in ("reference", "right")
         return Job(student=str(number), files=trial.files(), tasks=tasks, reveal=True, timed=timed)
+
+    def _trial_of(self, job: Job) -> Trial:
+        return self.trials[int(job.student)]
+
+    def _narrow(self, variants: list[Job], marked: list[Job], listing: Listing) -> None:
+        """Leave out of each variant's job the tasks that the blanks have shown its edits cannot affect."""
+        if self.options.tasks:
+            return
+        blanks = [
+            (j.files, self.results[int(j.student)]) for j in marked if self._trial_of(j).group == "blank"
+        ]
+        reach = Reach(flat_sources(self.assignment, solved=True), blanks, listing.checks)
+        for job in variants:
+            job.tasks = tuple(reach.of(job.files).union(self._trial_of(job).tasks))
 
     def _compare_results(self, listing: Listing) -> Iterator[Finding]:
         marked = [(self.trials[number], result) for number, result in sorted(self.results.items())]

@@ -20,7 +20,8 @@ def check(
     """Make a test function, or one `pytest.param` of it, a check of `task`.
 
     The docstring's first line is the title. The check is blocked unless those in `requires` pass. It runs
-    whether or not those in `after` pass, and `marking.failed_earlier` lists the ones that did not.
+    whether or not those in `after` pass, and `marking.failed_earlier` lists the ones that did not. A
+    task's id in `after` stands for all of that task's checks.
     """
     requires, after = ([ids] if isinstance(ids, str) else list(ids) for ids in (requires, after))
     return pytest.mark.fairmark.with_args(task=task, weight=weight, hint=hint, requires=requires, after=after)
@@ -49,6 +50,7 @@ def read_checks(suite: CheckSuite, items: list[pytest.Function]) -> tuple[list[C
         for name in suite.rubric.checks.keys() - checks.keys():
             raise UserError(f"{line_of(suite.grader / 'rubric.toml', name)}: there is no check {name!r}")
     for each in checks.values():
+        each.after = [name for named in each.after for name in _checks_called(named, each, checks)]
         for name in each.requires + each.after:
             if name not in checks:
                 raise UserError(f"{each.location}: it requires {name!r}, and there is no such check")
@@ -63,6 +65,14 @@ def read_checks(suite: CheckSuite, items: list[pytest.Function]) -> tuple[list[C
     tasks = [task.id for task in suite.rubric.tasks]
     ordered = sorted(kept.values(), key=lambda each: (each.hidden, tasks.index(each.task)))
     return with_prerequisites(ordered, ordered), [each for each in checks.values() if each.id in dropped]
+
+
+def _checks_called(name: str, later: Check, checks: dict[str, Check]) -> list[str]:
+    """What a name in `later`'s `after` stands for: one check, or those of a task that can run before it."""
+    of_task = [each for each in checks.values() if each.task == name]
+    if name in checks or not of_task:
+        return [name]
+    return [each.id for each in of_task if each is not later and (later.hidden or not each.hidden)]
 
 
 def _read(suite: CheckSuite, item: pytest.Function) -> Check:
