@@ -53,7 +53,7 @@ def shown(results):
 
 
 def printed(results):
-    return next(t for t in results["tests"] if t["number"] == "1.1")["output"].partition("Printed: ")[2]
+    return next(t for t in results["tests"] if t.get("number") == "1.1")["output"].partition("Printed: ")[2]
 
 
 @both
@@ -75,7 +75,11 @@ def test_checks_and_results_are_out_of_reach(container, isolation, solved):
     submission_metadata.json results/results.json""".split()  # noqa: SIM905
     attempts = [f"open('{container.inside / name}')" for name in secrets]
     attempts += [f"open('{container.inside / name}', 'w')" for name in ("results/results.json", "results/a")]
-    attempts += ["open('public.txt', 'a')", "os.setuid(0); open('/etc/shadow')", "os.kill(JUDGE, 0)"]
+    attempts += [
+        "open(os.path.realpath('public.txt'), 'a')",
+        "os.setuid(0); open('/etc/shadow')",
+        "os.kill(JUDGE, 0)",
+    ]
     attempts += ["open(f'/proc/{JUDGE}/environ')", "os.listdir(f'/proc/{JUDGE}/cwd')"]
     with socket.create_server(("127.0.0.1", 0)) as listener:
         attempts.append(f"socket.create_connection({listener.getsockname()})")

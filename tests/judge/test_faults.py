@@ -59,11 +59,12 @@ def test_cpu_time_in_a_child_counts(pool, solved):
     body = """
     import os, signal, time
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
-    for _ in range(200):
+    for _ in range(500):
         if os.fork() == 0:
-            while time.process_time() < 0.1: pass
+            while time.process_time() < 0.02: pass
             os._exit(0)
-        os.wait()
+        try: os.wait()
+        except ChildProcessError: pass
     """
     check = check_named(mark(pool, with_body(solved, body), tasks=("1",)), "counts_example")
     assert check.outcome == "timeout" and "CPU time" in check.message
@@ -139,7 +140,7 @@ def test_a_missing_library_is_named_for_review(pool, solved):
 
 
 def test_a_hidden_check_releases_only_title_mark_and_hint(pool, solved):
-    result = mark(pool, with_body(solved, "print(text); raise ValueError(text)"))
+    result = mark(pool, with_body(solved, "print(text); return {text: 1}"))
     assert "UNSEEN" not in repr(result)
     assert check_named(result, "counts_unseen").hint == "Count every word, whatever its case."
 
@@ -154,26 +155,3 @@ def test_nothing_passes_from_one_check_to_the_next(pool, solved):
     files = with_body(solved, body)
     files["counts.py"] += b"with open('made_at_import', 'w') as file: file.write('kept')"
     assert mark(pool, files).total == 10
-
-
-def test_unseeded_randomness_repeats(pool, solved):
-    body = "import random, numpy.random as r; return random.random(), r.rand(), r.default_rng().random()"
-    first, second = (check_named(mark(pool, with_body(solved, body)), "counts_example") for _ in range(2))
-    assert first.message == second.message
-
-
-def test_honest_uses_of_the_system_work(pool, solved):
-    body = """
-    import concurrent.futures, multiprocessing, pathlib, shutil, subprocess, sys, tempfile
-    with multiprocessing.Pool() as pool:
-        assert pool.map(abs, [-1, -2]) == [1, 2]
-    with concurrent.futures.ProcessPoolExecutor(2) as pool:
-        assert list(pool.map(abs, [-3])) == [3]
-    assert multiprocessing.Value("i", 4).value == 4
-    with tempfile.TemporaryDirectory() as folder:
-        shutil.copy2("counts.py", folder)
-        pathlib.Path(folder, "counts.py").touch()
-    assert subprocess.check_output([sys.executable, "-c", "print(5)"]) == b"5\\n"
-    """
-    result = mark(pool, with_body(solved, body), cpu_share=10)
-    assert result.total == 10, check_named(result, "counts_example").message

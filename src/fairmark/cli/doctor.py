@@ -15,14 +15,14 @@ def doctor() -> None:
     from ..pool.capacity import free_memory_mb, usable_cores
     from ..pool.versions import versions
     from ..runtime.sandbox import confinement as sandbox
-    from ..runtime.sandbox.isolation import isolation_problem
+    from ..runtime.sandbox.isolation import sandbox_problem
 
     print(f"Cores: {usable_cores()}; free memory: {free_memory_mb() / 1024:.1f} GB")
     if sys.platform == "linux":
         landlock = sandbox.landlock_version()
         print(f"Landlock: {f'version {landlock}' if landlock else 'absent'}")
         print(f"seccomp: {'present' if sandbox.seccomp_works() else 'absent'}")
-    lacking = isolation_problem("sandbox")
+    lacking = sandbox_problem()
     print(f"Isolation: {lacking or 'full'}")
     course = Course.find()
     for assignment in map(course.assignment, course.names()):

@@ -28,7 +28,7 @@ from ...runtime.errors import UserError
 from ...runtime.job import Job
 from ...runtime.result import Result
 from ...runtime.sandbox.confinement import seccomp_works
-from ...runtime.sandbox.isolation import isolation_problem
+from ...runtime.sandbox.isolation import sandbox_problem
 from ...runtime.text import printable
 from . import report
 
@@ -65,7 +65,7 @@ class Autograder:
 
 
 def _isolation(without_landlock: str) -> str:
-    return without_landlock if isolation_problem("sandbox") else "sandbox"
+    return without_landlock if sandbox_problem() else "sandbox"
 
 
 @contextmanager

@@ -13,6 +13,8 @@ import tempfile
 import time
 from typing import Any
 
+import msgspec
+
 from ..rubric import Limits
 from ..verdicts import Place, Raised, Stop
 from ..wire.channel import Channel
@@ -73,7 +75,11 @@ class ForkedHost(Host):
         with lifeline, connection, notes, passing, reports:
             notes.setblocking(False)
             socket.send_fds(self.connection, [b"."], [passing.fileno()])
-            socket.send_fds(control, [b"."], [end.fileno() for end in (lifeline, connection, notes, reports)])
+            socket.send_fds(
+                control,
+                [msgspec.json.encode(limits)],
+                [end.fileno() for end in (lifeline, connection, notes, reports)],
+            )
         self.notes.setblocking(False)
         self.incidents = Incidents(our_reports)
         greeting = json.loads(self.lifeline.recv(4096) or b'{"error": "the template has ended"}')

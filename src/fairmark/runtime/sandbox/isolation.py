@@ -2,9 +2,12 @@
 
 import os
 import sys
+from pathlib import Path
 
+from ..errors import UserError
+from ..rubric import Rubric
 from . import confinement as sandbox
-from .launcher import can_fork
+from .launcher import NOT_ISOLATED, Template, WorkerSetup, can_fork
 
 
 def isolation_problem(isolation: str) -> str | None:
@@ -21,4 +24,18 @@ def isolation_problem(isolation: str) -> str | None:
         lacking = "seccomp is not available (install libseccomp2)"
     else:
         return None
-    return f"students' code cannot be isolated here: {lacking}. For code that you trust, pass --no-isolation"
+    return NOT_ISOLATED.format(lacking)
+
+
+def sandbox_problem() -> str | None:
+    """As `isolation_problem`, but it also starts the real sandbox and tries it."""
+    if problem := isolation_problem("sandbox"):
+        return problem
+    template = Template(Path(), Rubric(title="", tasks=[]), WorkerSetup(isolation="sandbox"))
+    try:
+        template.wait_until_ready()
+    except UserError as error:
+        return str(error)
+    finally:
+        template.close()
+    return None

@@ -10,16 +10,20 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import msgspec
-
 from ..errors import UserError
 from ..rubric import Rubric, line_of
 from ..worker.magics import TRANSFORMER
+from ..worker.parallel import CORES
 
 PACKAGE = Path(__file__).resolve().parents[2]
 ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMEXPR_NUM_THREADS"), "1"
 )
+# What makes a program behave alike on every machine.
+REPEATABLE = {**ONE_THREAD, "PYTHONHASHSEED": "0", "PYTHONUTF8": "1", "TZ": "UTC"}
+# These libraries would start a thread for each of the machine's cores.
+THREAD_COUNTS = ("RAYON_NUM_THREADS", "POLARS_MAX_THREADS", "NUMBA_NUM_THREADS")
+NOT_ISOLATED = "students' code cannot be isolated here: {}. For code that you trust, pass --no-isolation"
 INHERITED = ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "PYTHONHOME")
 
 
@@ -58,9 +62,7 @@ def trusted_variables() -> dict[str, str]:
         for name, value in os.environ.items()
         if not name.startswith(("PYTEST_", "PYTHONOPTIMIZE"))
     }
-    return (
-        kept | ONE_THREAD | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTHONHASHSEED": "0", "PYTHONUTF8": "1"}
-    )
+    return kept | REPEATABLE | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
 
 
 def worker_environment(setup: WorkerSetup, inherit: bool) -> dict[str, str]:
@@ -71,16 +73,16 @@ def worker_environment(setup: WorkerSetup, inherit: bool) -> dict[str, str]:
         **{name: value for name, value in os.environ.items() if inherit or name in INHERITED},
         **({} if inherit else {"PATH": f"{Path(setup.python).parent}:/usr/bin:/bin", "LANG": "C.UTF-8"}),
         **setup.variables,
-        **ONE_THREAD,
+        **REPEATABLE,
+        **dict.fromkeys(("PYTHON_CPU_COUNT", *THREAD_COUNTS), str(CORES)),
         "PYTHONPATH": os.pathsep.join(
             os.path.abspath(entry) for entry in os.environ.get("PYTHONPATH", "").split(os.pathsep) if entry
         ),
         "PYTHONUSERBASE": site.getuserbase(),
         "USER": "student",
-        "PYTHONHASHSEED": "0",
-        "PYTHONUTF8": "1",
         "MPLBACKEND": "Agg",
-        "JOBLIB_MULTIPROCESSING": "0",  # n_jobs=-1 then runs in one process
+        "LOKY_MAX_CPU_COUNT": "1",  # joblib's n_jobs=-1 then spends no CPU time on starting interpreters
+        "JE_ARROW_MALLOC_CONF": "background_thread:false",  # a host with a second thread cannot be forked
         "CUDA_VISIBLE_DEVICES": "",
         "MALLOC_ARENA_MAX": "1",
     }
@@ -106,7 +108,6 @@ class Template:
         plan = {
             "preload": rubric.preload + [TRANSFORMER] * bool(rubric.notebooks),
             "warm_up": rubric.warm_up,
-            "limits": msgspec.structs.asdict(rubric.limits),
             "isolation": setup.isolation,
             "scratch": os.path.realpath(tempfile.gettempdir()),
             "readable": setup.readable,
@@ -120,10 +121,12 @@ class Template:
         assert self.process.stdout
         if not self.process.stdout.closed:
             with self.process.stdout as stream:
-                status = stream.read().decode()
-            if status != "ready":
-                place = line_of(self.rubric_file, "preload")
-                raise UserError(f"{place}: `preload` or `warm_up` failed: {status or 'Python crashed'}")
+                problems = json.loads(stream.read() or b'{"preload": "Python crashed"}')
+            if "isolation" in problems:
+                raise UserError(NOT_ISOLATED.format(problems["isolation"]))
+            if "preload" in problems:
+                place = line_of(self.rubric_file, "preload") if self.rubric_file.exists() else "the template"
+                raise UserError(f"{place}: `preload` or `warm_up` failed: {problems['preload']}")
 
     def close(self) -> None:
         assert self.process.stdout

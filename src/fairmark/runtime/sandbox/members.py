@@ -31,7 +31,7 @@ class Members:
         """It takes a thread's id too."""
         try:
             return pid > 0 and (os.getpgid(pid) == self.leader or self._tag_of(pid) == self.tag)
-        except (OSError, OverflowError, ValueError):
+        except (OSError, OverflowError, ValueError, IndexError):
             return False
 
     def _tag_of(self, pid: int) -> int:
@@ -41,7 +41,7 @@ class Members:
             if not self.is_root:
                 raise
         with open(f"/proc/{pid}/limits", "rb") as limits:  # root in a container cannot ask about another user
-            return int(limits.read().partition(b"Max file locks")[2][:22])
+            return int(limits.read().partition(b"Max file locks")[2].split(maxsplit=1)[0])
 
     def find(self) -> list[int]:
         """In order of their ids, which nearly always puts parents first."""

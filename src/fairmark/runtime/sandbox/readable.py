@@ -33,6 +33,16 @@ class ReadablePaths:
 
     whole: set[Path]  # files, and folders with all that they hold
     listable: set[Path]  # folders that hold a secret, but that Python must list to import from them
+    named: set[Path]  # the part of `whole` that the rubric names
+
+    def as_text(self) -> list[list[str]]:
+        """The fields of the supervisor's `Readable`."""
+        tried = {*self.listable, *_existing(sys.path)}
+        return [
+            [f"{path}/" for path in self.whole],
+            list(map(str, tried)),
+            [f"{path}/" for path in self.named],
+        ]
 
 
 def find_readable(named: Iterable[str], secrets: Iterable[str]) -> ReadablePaths:
@@ -45,10 +55,26 @@ def find_readable(named: Iterable[str], secrets: Iterable[str]) -> ReadablePaths
     asked = _existing(os.environ.get("PYTHONPATH", "").split(os.pathsep))
     added = {path for path in _existing(sys.path) - asked if not any(map(path.is_relative_to, python))}
     python |= {path for path in added if _is_only_a_library(path, hidden)}
-    roots = python | _existing([*SYSTEM.split(), *named])
-    whole = {part for root in roots for part in readable_parts(root, hidden)}
+    data = {part for root in _existing(named) for part in readable_parts(root, hidden)}
+    whole = data | {
+        part for root in python | _existing(SYSTEM.split()) for part in readable_parts(root, hidden)
+    }
     imported = {path for path in _existing(sys.path) if any(map(path.is_relative_to, python))}
-    return ReadablePaths(whole, {path for path in imported - hidden - whole if path.is_dir()})
+    return ReadablePaths(whole, {path for path in imported - hidden - whole if path.is_dir()}, data)
+
+
+def forget_unreadable_imports(paths: ReadablePaths) -> None:
+    """Keep workers, and the interpreters that they start, from looking for modules where they cannot read."""
+
+    def is_readable(entry: str) -> bool:
+        path = Path(entry).resolve()
+        return (
+            path in paths.listable or not path.exists() or not paths.whole.isdisjoint([path, *path.parents])
+        )
+
+    sys.path[:] = filter(is_readable, sys.path)
+    asked = filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep))
+    os.environ["PYTHONPATH"] = os.pathsep.join(filter(is_readable, asked))
 
 
 def readable_parts(root: Path, secrets: Iterable[Path]) -> Iterator[Path]:

@@ -2,21 +2,22 @@
 
 import os
 import shutil
+import stat
 from pathlib import Path
 
-DIRECTORY = (0, 0, 0)
+Signature = tuple[int, int, int, int]  # mode, inode, time of the last change, size
 
 
 class Folder:
     """`work/` holds the code and the public data and is the current directory; `home/` is HOME and TMPDIR."""
 
     def __init__(self, root: str, link_data: bool) -> None:
-        self.root = root
-        self.work = os.path.join(root, "work")
-        self.home = os.path.join(root, "home")
+        self.root = os.path.realpath(root)
+        self.work = os.path.join(self.root, "work")
+        self.home = os.path.join(root, "home")  # `root` may be a shorter way there
         self.link_data = link_data  # only where the worker cannot write through a link
         self.contents: dict[str, bytes | Path] = {}
-        self.state: dict[str, tuple[int, int, int]] = {}
+        self.state: dict[str, Signature] = {}
         os.mkdir(self.work)
         os.mkdir(self.home)
 
@@ -62,24 +63,29 @@ class Folder:
                 if self.state.get(path) != signature:
                     self.remove(path)
             for path, signature in self.state.items():
-                if signature == DIRECTORY:
+                if stat.S_ISDIR(mode := signature[0]):
                     os.makedirs(path, exist_ok=True)
                 elif now.get(path) != signature and path in self.contents:
                     self.write(path, self.contents[path])
+                    if stat.S_ISREG(mode):
+                        os.chmod(path, stat.S_IMODE(mode))
             now = _scan(self.root)
         self.state = now
 
 
-def _scan(root: str) -> dict[str, tuple[int, int, int]]:
+def _scan(root: str) -> dict[str, Signature]:
+    """Folders that the code has closed to their owner are opened again."""
     found = {}
     pending = [root]
     while pending:
         with os.scandir(pending.pop()) as entries:
             for entry in entries:
-                if entry.is_dir(follow_symlinks=False):
-                    found[entry.path] = DIRECTORY
+                status = entry.stat(follow_symlinks=False)
+                if stat.S_ISDIR(status.st_mode):
+                    if status.st_mode & stat.S_IRWXU != stat.S_IRWXU:
+                        os.chmod(entry.path, 0o755)
+                    found[entry.path] = (stat.S_IFDIR, 0, 0, 0)
                     pending.append(entry.path)
                 else:
-                    status = entry.stat(follow_symlinks=False)
-                    found[entry.path] = (status.st_ino, status.st_mtime_ns, status.st_size)
+                    found[entry.path] = (status.st_mode, status.st_ino, status.st_ctime_ns, status.st_size)
     return found
