@@ -55,6 +55,7 @@ USES = {
             assert os.getsid(child.pid) == child.pid
             os.killpg(child.pid, signal.SIGTERM)
         assert child.returncode == -signal.SIGTERM and ended
+        assert os.getpgid(0) == os.getpgrp()  # the only way on aarch64
         assert os.nice(1) > 0 and os.cpu_count() == len(os.sched_getaffinity(0)) == 4
     """,
     "shared memory": """

@@ -31,6 +31,7 @@ class Host:
     channel: Channel
     meter: Meter
     work: str
+    was_killed = False  # by something other than the judge or the submission
 
     def watch(self, limits: Limits) -> None:
         self.verdict: Stop | None = None
@@ -194,6 +195,7 @@ class ForkedHost(Host):
         if status == -signal.SIGKILL and self.needs_supervisor and not self.verdict:
             self.incidents.read()
             if not self.incidents.has_killed:
+                self.was_killed = True
                 return Stop("error", "The worker was killed from outside, perhaps for lack of memory.")
         return self.verdict or _crash(status, self._last_places())
 
