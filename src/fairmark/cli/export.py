@@ -164,6 +164,17 @@ def junit(marked: MarkedFolder, out: Out = None) -> None:
 
 
 @app.command()
+def scores(marked: MarkedFolder, out: Out = None) -> None:
+    """Write the scores that checks recorded, such as an accuracy, with each student's rank.
+
+    Example: fairmark export scores marked
+    """
+    from ..exports.scores import scores_sheet
+
+    _export(marked, out, "scores.csv", lambda book, _: scores_sheet(book))
+
+
+@app.command()
 def manual(marked: MarkedFolder, out: Out = None) -> None:
     """Write a markers' sheet that has every mark, comment and override so far.
 

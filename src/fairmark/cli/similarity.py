@@ -35,17 +35,18 @@ def similarity(
     from ..similarity.entries import class_entries, past_entries, reference_entries
     from ..similarity.write import write_similarity
 
-    with open_database(marked, migrate_in_memory=True) as database:
-        book = load_gradebook(database)
-    if course is None and (settings := recall(marked)) and "course" in settings.options:
-        course = Path(settings.options["course"])
-    assignment = Course.find(course).assignment(book.assignment)
+    given = [("past", path) for path in past or []] + [("course", course)] * bool(course)
+    options = [f"--top={top}", *(f"--{name}={path.resolve()}" for name, path in given if path)]
     with ExitStack() as stack:
+        book = load_gradebook(stack.enter_context(open_database(marked, migrate_in_memory=True)))
+        if course is None and (settings := recall(marked)) and "course" in settings.options:
+            course = Path(settings.options["course"])
+        assignment = Course.find(course).assignment(book.assignment)
         entries = class_entries(marked, book)
         entries += [entry for path in past or [] for entry in past_entries(path, assignment, stack)]
         entries += reference_entries(assignment)
         comparison = Comparison(entries, flat_sources(assignment, solved=False))
-        write_similarity(marked / "similarity", book.title, comparison, top)
+        write_similarity(marked, book, comparison, top, options)
     ranking = comparison.ranking
     compared = count(comparison.students, "submission")
     print(f"Compared {compared}; half of them have no match above {ranking.typical:.0%}.")

@@ -63,6 +63,12 @@ def notebook_answers(
     return answers
 
 
+def notebook_parts(file: str, content: bytes) -> list[AnswerPart]:
+    """The whole of a notebook, with its saved outputs. Raises DamagedNotebook."""
+    cells = zip(read_cells(content), decode_notebook(content, _ShownCells).cells, strict=True)
+    return [part for cell, shown in cells for part in _parts(file, cell, shown)]
+
+
 def _own_skeleton(cells: list[NotebookCell]) -> list[NotebookCell]:
     first = {cell.origin: cell for cell in reversed(cells) if cell.origin}
     return [replace(cell, id=cell.origin) for cell in cells if first.get(cell.origin) is cell]

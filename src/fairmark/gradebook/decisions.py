@@ -61,6 +61,7 @@ class SetMark(Action, frozen=True, omit_defaults=True, tag="mark"):
     marks: float
     items: tuple[RubricItem, ...] = ()
     extra: float = 0  # what the marker added to the sum of the items
+    marker: str = ""  # who judged the answer, which a later change to an item does not alter
 
     @property
     def topic(self) -> str:

@@ -44,7 +44,7 @@ class Publisher:
             from ..reports.write import write_report
 
             self._begin_writing()
-            write_atomically(marks, _marks_sheet(book))
+            write_atomically(marks, marks_sheet(book))
             write_report(self.out, book)
             self.state.whole = digest([whole, marks.read_bytes()])
         if not book.partial:
@@ -132,7 +132,7 @@ def _result_file(book: Gradebook, grade: Grade) -> bytes:
     return msgspec.json.format(msgspec.json.encode(record), indent=1) + b"\n"
 
 
-def _marks_sheet(book: Gradebook) -> bytes:
+def marks_sheet(book: Gradebook) -> bytes:
     """After the tasks come whichever other columns a total needs to add up."""
     from ..reports.pages import number
     from ..sheets import write_csv

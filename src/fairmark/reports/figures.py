@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from ..gradebook.store import digest
 from ..runtime.result import CheckResult, Result
 
 MOST_BINS = 12
@@ -49,6 +50,17 @@ def is_short(check: CheckResult) -> bool:
     return check.outcome != "passed" or (check.marks or 0) < check.max_marks
 
 
+def exception_in(check: CheckResult) -> str:
+    """The name of the exception that the check's message speaks of, if any."""
+    raised = re.search(r"\b[A-Z]\w{0,60}(?:Error|Exception)\b", check.message[:300])
+    return raised[0] if raised and check.outcome != "not_attempted" else ""
+
+
+def cause_key(check: CheckResult) -> str:
+    """The same for failures of one check that seem to have one cause."""
+    return digest([check.outcome, exception_in(check), check.hint])[:8]
+
+
 def distribution(totals: dict[int, float], most: float) -> list[Bin]:
     """Bins of a round width, from 0 to the maximum."""
     top = max(most, *totals.values(), 0.01)
@@ -68,6 +80,7 @@ class CheckFigures:
         self.students = 0
         self.unconfined = False
         self.rates: dict[str, dict[str, CheckRate]] = defaultdict(dict)  # by task, then by check
+        self.scores: dict[str, dict[int, float]] = defaultdict(dict)  # by name, then by row
         self._causes: dict[tuple[str, ...], Cause] = {}
 
     def add(self, row: int, result: Result) -> None:
@@ -76,13 +89,15 @@ class CheckFigures:
         for check in result.checks:
             if check.outcome != "error":  # our fault, which counts neither way
                 self._count(row, check)
+        for name, score in result.scores.items():
+            self.scores[name][row] = score
         for check in _first_failures(result.checks):
             self._group(row, check)
 
     @property
     def causes(self) -> list[Cause]:
-        """The commonest first."""
-        return sorted(self._causes.values(), key=lambda cause: -len(cause.rows))
+        """Real mistakes before work that was not attempted, and then the commonest first."""
+        return sorted(self._causes.values(), key=lambda c: (c.check.outcome == "not_attempted", -len(c.rows)))
 
     def _count(self, row: int, check: CheckResult) -> None:
         rates = self.rates[check.task]
@@ -94,12 +109,10 @@ class CheckFigures:
             rates[check.id].passed += 1
 
     def _group(self, row: int, check: CheckResult) -> None:
-        raised = re.search(r"\b[A-Z]\w{0,60}(?:Error|Exception)\b", check.message[:300])
-        exception = raised[0] if raised and check.outcome != "not_attempted" else ""
         which = "" if check.outcome == "not_attempted" else check.id
-        key = (check.task, which, check.outcome, exception, check.hint)
+        key = (check.task, which, cause_key(check))
         if key not in self._causes:
-            self._causes[key] = Cause(check, exception)
+            self._causes[key] = Cause(check, exception_in(check))
         self._causes[key].rows.append(row)
         self._causes[key].messages[check.message[:300]] += 1
 

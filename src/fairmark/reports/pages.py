@@ -2,10 +2,12 @@
 
 import base64
 import hashlib
+from datetime import datetime
 from functools import cache
 from typing import Any
 
 import jinja2
+from anyascii import anyascii
 from markupsafe import Markup
 
 from ..course.layout import PACKAGE
@@ -24,6 +26,11 @@ def number(marks: float | None) -> str:
 
 def count(amount: int, noun: str) -> str:
     return f"{amount:,} {noun}{'' if amount == 1 else 's'}"
+
+
+def _moment(time: datetime) -> str:
+    local = time.astimezone()
+    return f"{local.day} {local:%B %Y, %H:%M %Z}"
 
 
 @cache
@@ -53,6 +60,8 @@ def _environment() -> jinja2.Environment:
         number=lambda marks: number(marks) or "–",
         percent=lambda share: f"{share:.0%}",
         counted=count,
+        moment=_moment,
+        transliterated=anyascii,
         fingerprint=_fingerprint,
     )
     return environment

@@ -6,12 +6,21 @@ const search = document.querySelector("#search");
 const status = document.querySelector("#status");
 const subset = document.querySelector("#subset");
 const byName = new Intl.Collator(undefined, { numeric: true }).compare;
-const plain = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
-const names = rows.map((row) => plain(row.cells[0].textContent));
+const subsets = [...document.querySelectorAll("[data-rows]")];
+const plain = (text) => text.normalize("NFKD").replace(/[\p{M}'’‘`ʼ]/gu, "").toLowerCase();
+const names = rows.map((row) => plain(`${row.cells[0].textContent} ${row.dataset.latin}`));
 let chosen = null;
 
+// The filter and the sort are kept in the address, so that they survive Back and can be bookmarked.
+function remember(values) {
+  const address = new URL(location);
+  for (const [name, value] of Object.entries(values))
+    value ? address.searchParams.set(name, value) : address.searchParams.delete(name);
+  history.replaceState(null, "", address);
+}
+
 function filter() {
-  const words = plain(search.value).split(/\s+/);
+  const words = plain(search.value).split(/[^\p{L}\p{N}]+/u);
   rows.forEach((row, n) => {
     row.hidden = !(
       words.every((word) => names[n].includes(word)) &&
@@ -20,12 +29,13 @@ function filter() {
     );
   });
   subset.hidden = !chosen;
+  remember({ q: search.value, status: status.value });
   const shown = rows.filter((row) => !row.hidden).length;
   document.querySelector("#shown").textContent = `Showing ${shown} of ${rows.length}`;
 }
 
-function sort(heading) {
-  const sign = heading.getAttribute("aria-sort") === "ascending" ? -1 : 1;
+function sort(heading, sign = heading.getAttribute("aria-sort") === "ascending" ? -1 : 1) {
+  remember({ sort: heading.textContent, order: sign < 0 && "descending" });
   for (const other of heading.parentNode.cells) other.removeAttribute("aria-sort");
   heading.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
   const numeric = heading.classList.contains("n");
@@ -44,16 +54,24 @@ function sort(heading) {
 function choose(link) {
   chosen = link ? new Set(link.dataset.rows.split(" ").map(Number)) : null;
   subset.querySelector("span").textContent = link ? link.dataset.label : "";
+  remember({ only: link?.dataset.key });
   search.value = status.value = "";
   filter();
 }
 
 for (const button of table.tHead.querySelectorAll("button")) button.onclick = () => sort(button.parentNode);
-for (const link of document.querySelectorAll("[data-rows]")) link.onclick = () => choose(link);
+for (const link of subsets) link.onclick = () => choose(link);
 subset.querySelector("button").onclick = () => {
   choose(null);
   search.focus();
 };
 search.oninput = status.oninput = filter;
 document.querySelector("#controls").hidden = false;
-addEventListener("pageshow", () => setTimeout(filter)); // after the browser has restored the controls
+
+const asked = new URLSearchParams(location.search);
+choose(subsets.find((link) => link.dataset.key === asked.get("only")));
+search.value = asked.get("q") ?? "";
+status.value = asked.get("status") ?? "";
+filter();
+const sorted = [...table.tHead.rows[0].cells].find((heading) => heading.textContent === asked.get("sort"));
+if (sorted) sort(sorted, asked.get("order") ? -1 : 1);

@@ -1,0 +1,1 @@
+"""The desk's pages and the actions on them, one module for each part."""
