@@ -28,6 +28,8 @@ RIGHT = {
     "remove": "marked sample",
     "history": "marked sample",
     "export junit": "marked",
+    "export scores": "marked",
+    "desk": "marked",
     "similarity": "marked",
     "gradescope": "tally --out new.zip",
     "verify": "tally",
@@ -74,7 +76,7 @@ def test_help_has_an_example_of_that_command(shown, words):
 
 
 def test_help_imports_nothing_heavy(shown):
-    assert not {"torch", "sklearn", "numpy", "pytest", "libcst"} & set(shown[1])
+    assert not {"torch", "sklearn", "numpy", "pytest", "libcst", "flask"} & set(shown[1])
 
 
 @pytest.fixture(scope="module")

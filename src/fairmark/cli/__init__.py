@@ -8,7 +8,7 @@ import typer
 from ..runtime.errors import UserError
 from ..runtime.text import printable
 
-COMMANDS = """demo skeleton mark publish remove history export reveal similarity gradescope verify new adopt
+COMMANDS = """demo skeleton mark desk publish remove history export reveal similarity gradescope verify new adopt
     data doctor"""
 
 app = typer.Typer(

@@ -23,31 +23,12 @@ def similarity(
 
     Example: fairmark similarity marked --past marked-2025
     """
-    from contextlib import ExitStack
-
-    from ..course.layout import Course
-    from ..course.sources import flat_sources
-    from ..gradebook.book import load_gradebook, open_database
-    from ..gradebook.store import recall
     from ..reports.pages import count
     from ..runtime.text import one_line
-    from ..similarity.compare import Comparison
-    from ..similarity.entries import class_entries, past_entries, reference_entries
-    from ..similarity.write import write_similarity
+    from ..similarity.comparing import compare_class
 
-    given = [("past", path) for path in past or []] + [("course", course)] * bool(course)
-    options = [f"--top={top}", *(f"--{name}={path.resolve()}" for name, path in given if path)]
-    with ExitStack() as stack:
-        book = load_gradebook(stack.enter_context(open_database(marked, migrate_in_memory=True)))
-        if course is None and (settings := recall(marked)) and "course" in settings.options:
-            course = Path(settings.options["course"])
-        assignment = Course.find(course).assignment(book.assignment)
-        entries = class_entries(marked, book)
-        entries += [entry for path in past or [] for entry in past_entries(path, assignment, stack)]
-        entries += reference_entries(assignment)
-        comparison = Comparison(entries, flat_sources(assignment, solved=False))
-        write_similarity(marked, book, comparison, top, options)
-    ranking = comparison.ranking
+    comparison = compare_class(marked, past or [], top, course)
+    ranking, entries = comparison.ranking, comparison.entries
     compared = count(comparison.students, "submission")
     print(f"Compared {compared}; half of them have no match above {ranking.typical:.0%}.")
     for pair in ranking.pairs[: min(top, PAIRS_PRINTED)]:

@@ -15,8 +15,9 @@ from ..runtime.rubric import ManualItem, exact
 from .roll import Roll
 
 # One row comes back, since Python's sqlite3 takes turns with other threads at every row.
-_LATEST = """SELECT json_group_array(json_array(number, json_array(subject_kind, subject), json(action), attempt,
-    out_of, author)) FROM (SELECT max(number), * FROM decisions WHERE topic = ? GROUP BY subject_kind, subject)"""
+_LATEST = """SELECT json_group_array(
+        json_array(number, json_array(subject_kind, subject), json(action), attempt, out_of, author))
+    FROM (SELECT max(number), * FROM decisions WHERE topic = ? GROUP BY subject_kind, subject)"""
 
 
 class GivenMark(NamedTuple):

@@ -9,8 +9,8 @@ from ..gradebook.database import Database
 from ..gradebook.decisions import RemoveStudent
 from ..gradebook.records import Id, Scheme, StudentRecord
 
-_STATE = """SELECT (SELECT value FROM state WHERE name = 'Scheme'), (SELECT group_concat(record) FROM students),
-    (SELECT max(number) FROM decisions WHERE topic = ?)"""
+_STATE = """SELECT (SELECT value FROM state WHERE name = 'Scheme'),
+    (SELECT group_concat(record) FROM students), (SELECT max(number) FROM decisions WHERE topic = ?)"""
 
 
 class Work(NamedTuple):

@@ -134,17 +134,12 @@ class Visit(ReportLinks):
                         "Do it again if yours should stand."
                     )
                 attempt = "" if subject.kind == "class" else record.attempt
-                if isinstance(action, Withdraw):
-                    is_change = last and not isinstance(last.action, Withdraw)
-                else:
-                    is_change = not last or (last.action, last.attempt, last.out_of) != (
-                        action,
-                        attempt,
-                        out_of,
-                    )
-                if is_change or any(each.of == action.topic for each, _ in log.open_disputes()):
-                    made = {"subject": subject, "action": action, "attempt": attempt, "out_of": out_of}
-                    decisions.append(Decision(**made, author=self.marker.name))  # type: ignore[arg-type]
+                made = Decision(
+                    subject=subject, action=action, attempt=attempt, out_of=out_of, author=self.marker.name
+                )
+                is_disputed = any(each.of == action.topic for each, _ in log.open_disputes())
+                if is_disputed or not _repeats(made, last):
+                    decisions.append(made)
             if decisions:
                 address = address.removeprefix(request.script_root)
                 decide_undoably(self.database, self.marker, decisions, label, address)
@@ -155,6 +150,12 @@ class Visit(ReportLinks):
 
     def page(self, template: str, status: int = 200, **values: Any) -> Response:
         return Response(self.fragment(template, **values), status, {"Content-Security-Policy": PAGE_POLICY})
+
+
+def _repeats(new: Decision, last: Decision | None) -> bool:
+    if isinstance(new.action, Withdraw):
+        return not last or isinstance(last.action, Withdraw)
+    return bool(last and (last.action, last.attempt, last.out_of) == (new.action, new.attempt, new.out_of))
 
 
 def current_visit() -> Visit:

@@ -1,4 +1,4 @@
-"""A student's Markdown and HTML, reduced to text, tables, formulas and pictures that are in the file itself."""
+"""A student's Markdown and HTML, reduced to text, tables, formulas and pictures that the file holds."""
 
 import base64
 from typing import Any

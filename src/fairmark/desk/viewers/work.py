@@ -66,7 +66,7 @@ def work_view(
     wanted: str,
     question: str = "",
 ) -> WorkView:
-    """The view `wanted` if there is one; else the notebook's answer to `question`, the report, or the code."""
+    """The view `wanted`, or else the first of a notebook's answer to `question`, the report and the code."""
     answer = notebook_answers(files, skeleton).get(question) if question else None
     tabs = {ANSWER: "Answer"} if answer is not None else {}
     tabs |= {key: report.title for key, report in reports.items()}
@@ -141,9 +141,8 @@ def _notebook_part(part: AnswerPart, given: list[str]) -> ShownPart:
             return ShownPart(picture=picture_address(part.media_type, part.image))
         case "output":
             text, half = _COLOUR.sub("", part.text), LONGEST_OUTPUT // 2
-            text = "\n".join(
-                line.rstrip("\r").rpartition("\r")[2] for line in text.split("\n")
-            )  # progress bars
+            # A progress bar draws over its line.
+            text = "\n".join(line.rstrip("\r").rpartition("\r")[2] for line in text.split("\n"))
             return ShownPart(output=text if len(text) <= 2 * half else f"{text[:half]}\n…\n{text[-half:]}")
     lines = set(part.text.split("\n")) - {""}
     closest = max(given, key=lambda cell: len(lines.intersection(cell.split("\n"))), default="")

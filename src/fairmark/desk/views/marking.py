@@ -35,7 +35,7 @@ class OpenAnswer(NamedTuple):
         return Choice(self.record, action, self.question.marks if isinstance(action, SetMark) else None)
 
     def with_items(self, ids: set[str], items: list[RubricItem]) -> Choice:
-        """A mark that was typed with no items gives way to the first item. With the last item, the mark goes."""
+        """A mark that was typed with no items gives way to the first. With the last item, the mark goes."""
         old, applied = self.mark, [each for each in items if each.id in ids]
         if not applied:
             return self.choice(Withdraw(SetMark(self.question.id, 0).topic))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from flask import Blueprint, Response, request, url_for
 
 from ...gradebook.book import load_gradebook
-from ...gradebook.decisions import ClearReview, SetMark
+from ...gradebook.decisions import ClearReview, SetComment, SetMark
 from ...gradebook.records import OtherVersion
 from ...gradebook.store import code_of, digest, report_file
 from ...gradebook.totals import Grade
@@ -38,17 +38,19 @@ def review_entry(visit: Visit, grade: Grade, reason: str) -> ReviewEntry:
     for other in submission.other_versions if submission else ():
         if other.name and f"versions of {other.name}." in reason:
             marked = {other.name: code_of(out, grade.code).get(other.name, b"")}
-            versions.append(
-                (other, difference(marked, {other.name: report_file(out, other.digest).read_bytes()}))
-            )
+            unmarked = {other.name: report_file(out, other.digest).read_bytes()}
+            versions.append((other, difference(marked, unmarked)))
     check = evidence(visit.full_result(grade), reason)
     named = f"{reason} {check.where if check else ''}"
     files = sorted((f for f in visit.desk.handed_out(visit.roll).asked if f in named), key=named.index)
-    questions = [
-        q.id for q in visit.roll.scheme.manual if any(SetMark(q.id, 0).topic + c in reason for c in ",:")
-    ]
+    questions = [each.id for each in visit.roll.scheme.manual if _is_about(reason, each.id)]
     about = next(iter(files), ""), next(iter(questions), "")
     return ReviewEntry(grade, visit.number(grade), reason, digest(reason), check, versions, *about)
+
+
+def _is_about(reason: str, question: str) -> bool:
+    topics = SetMark(question, 0).topic, SetComment(question, "").topic
+    return any(topic + after in reason for topic in topics for after in ",: ")
 
 
 @blueprint.get("")
