@@ -7,6 +7,7 @@ from pathlib import Path
 
 from fairmark.authoring.variants import apply_edits, load_variants
 from fairmark.course.layout import Assignment
+from fairmark.course.notebooks import SETUP, SETUP_ID, with_source
 from fairmark.course.sources import flat_sources
 from fairmark.runtime.code import read_code
 
@@ -27,6 +28,8 @@ def write_class(assignment: Assignment, count: int, out: Path, varied: bool = Tr
     for folder, files in zip(folders, itertools.cycle(kinds)):
         folder.mkdir(parents=True)
         for name, source in files.items():
+            if name in assignment.rubric.notebooks:
+                source = with_source(source, SETUP_ID, f"{SETUP}\nSTUDENT = {folder.name!r}")
             own = name in assignment.rubric.student_files and name.endswith(".py")
             (folder / name).write_bytes(source + f"\nSTUDENT = {folder.name!r}\n".encode() * own)
     return folders

@@ -1,8 +1,9 @@
 """Mark one class with fairmark and with five other graders.
 
-python -m benchmarks.rivals [--count N] [--only GRADER]...
+python -m benchmarks.rivals [--count N] [--notebooks] [--only GRADER]...
 """
 
+import shutil
 import sys
 import sysconfig
 import tempfile
@@ -15,7 +16,8 @@ from fairmark.course.layout import Course
 
 from ..classes import write_class
 from ..measure import CORES, measured, run, show
-from .graders import ALL, COURSE
+from .graders import ALL, COURSE, FOR_NOTEBOOKS
+from .notebooks import as_notebook
 
 
 def install_rivals(environment: Path) -> Path:
@@ -31,23 +33,29 @@ def install_rivals(environment: Path) -> Path:
 def main(
     count: Annotated[int, typer.Option(min=1, help="Submissions.")] = 100,
     only: Annotated[list[str] | None, typer.Option(help="A grader to compare with. Default: all.")] = None,
+    notebooks: Annotated[bool, typer.Option("--notebooks", help="Mark the same work in notebooks.")] = False,
     environment: Annotated[Path, typer.Option(help="Where the others are installed.")] = Path(".venv-rivals"),
 ) -> None:
-    if unknown := set(only or ()) - set(ALL):
-        raise typer.BadParameter(f"no grader {', '.join(unknown)}; choose from {', '.join(ALL)}")
+    able = FOR_NOTEBOOKS if notebooks else list(ALL)
+    if unknown := set(only or ()) - set(able):
+        raise typer.BadParameter(f"no grader {', '.join(unknown)}; choose from {', '.join(able)}")
     tools = install_rivals(environment)
     costs, marks = {}, {}
     with tempfile.TemporaryDirectory() as scratch:
         assignment = Course(COURSE.resolve()).assignment("ten_checks")
+        if notebooks:
+            assignment = as_notebook(assignment, Path(scratch, "course"))
+        else:
+            shutil.copytree(COURSE, Path(scratch, "course"))
         students = write_class(assignment, count, Path(scratch, "class"))
-        for name in dict.fromkeys(["fairmark", *(only or ALL)]):
+        for name in dict.fromkeys(["fairmark", *(only or able)]):
             (work := Path(scratch, name)).mkdir()
             mark = ALL[name](tools, work, students)
             with measured() as costs[name]:
                 marks[name] = mark()
     ours = costs["fairmark"]
     show(
-        f"{count} submissions on {CORES} cores",
+        f"{count} {'notebooks' if notebooks else 'submissions'} on {CORES} cores",
         ["Grader", "CPU s", "Wall s", "Peak MB", "CPU s each", "CPU / fairmark's", "Marks in all"],
         [
             (

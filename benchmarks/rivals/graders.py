@@ -12,6 +12,7 @@ import zipfile
 from collections.abc import Callable
 from pathlib import Path
 
+from fairmark.runtime.notebooks.cells import read_cells
 from fairmark.runtime.sandbox.launcher import ONE_THREAD
 
 from ..classes import totals
@@ -52,7 +53,15 @@ def _in_shares(mark: Callable[[int, list[Path]], dict[str, float]], students: li
 
 def fairmark(tools: Path, work: Path, students: list[Path]) -> Marking:
     def mark() -> dict[str, float]:
-        run_fairmark("mark", "ten_checks", students[0].parent, "--out", work / "out", "--course", COURSE)
+        run_fairmark(
+            "mark",
+            "ten_checks",
+            students[0].parent,
+            "--out",
+            work / "out",
+            "--course",
+            work.parent / "course",
+        )
         return totals(work / "out")
 
     return mark
@@ -88,15 +97,25 @@ def gradescope_utils(tools: Path, work: Path, students: list[Path]) -> Marking:
     return _one_by_one(mark, students)
 
 
-def _notebook(solution: str) -> str:
+def _code_cells(student: Path) -> list[str]:
+    """Of the student's notebook, less those that run fairmark's checks. A script is one cell."""
+    if (script := student / "solution.py").exists():
+        return [script.read_text()]
+    cells = read_cells((student / "solution.ipynb").read_bytes())
+    return [cell.source for cell in cells if cell.kind == "code" and "check_task" not in cell.source]
+
+
+def _notebook(student: Path, with_tests: bool = True) -> str:
     def cell(name: str, source: str, **role: object) -> dict:
         marks = {"grade": False, "solution": False, "locked": False, "schema_version": 3, "grade_id": name}
         fields = {"cell_type": "code", "execution_count": None, "outputs": [], "id": name, "source": source}
         return {**fields, "metadata": {"nbgrader": marks | role}}
 
     own_module = "import sys\nsolution = sys.modules['solution'] = sys.modules['__main__']\n"
-    cells = [cell("solution", solution, solution=True), cell("setup", f"{own_module}import cases, probes")]
-    cells += [cell(n, f"cases.{n}(solution, probes)", grade=True, locked=True, points=1) for n in NAMES]
+    cells = [cell(f"answer{n}", source, solution=True) for n, source in enumerate(_code_cells(student))]
+    if with_tests:
+        cells += [cell("setup", f"{own_module}import cases, probes")]
+        cells += [cell(n, f"cases.{n}(solution, probes)", grade=True, locked=True, points=1) for n in NAMES]
     kernel = {"name": "python3", "language": "python", "display_name": "Python 3"}
     return json.dumps(
         {"nbformat": 4, "nbformat_minor": 5, "metadata": {"kernelspec": kernel}, "cells": cells}
@@ -107,7 +126,7 @@ def nbgrader(tools: Path, work: Path, students: list[Path]) -> Marking:
     environment = _environment(tools, work)
     for number, student in enumerate(students):
         course = work / str(number % CORES)
-        source = _notebook((student / "solution.py").read_text())
+        source = _notebook(student)
         for folder in ("source/ten", f"submitted/{student.name}/ten"):
             (course / folder).mkdir(parents=True, exist_ok=True)
             (course / folder / "ten.ipynb").write_text(source)
@@ -153,8 +172,13 @@ def otter_grader(tools: Path, work: Path, students: list[Path]) -> Marking:
         for name in NAMES:
             zipped.writestr(f"tests/{name}.py", OTTER_TEST.format(name=name))
 
+    handed_in = {student: student / "solution.py" for student in students}
+    for student in (each for each in students if not handed_in[each].exists()):
+        handed_in[student] = work / f"{student.name}.ipynb"
+        handed_in[student].write_text(_notebook(student, with_tests=False))
+
     def mark(number: int, share: list[Path]) -> dict[str, float]:
-        out, files = work / f"{number}.json", [student / "solution.py" for student in share]
+        out, files = work / f"{number}.json", [handed_in[student] for student in share]
         run([tools / "python", "-c", OTTER_CLASS, work / "autograder.zip", out, *files], env=environment)
         return dict(zip([student.name for student in share], json.loads(out.read_text()), strict=True))
 
@@ -210,3 +234,4 @@ def pytest_prairielearn_grader(tools: Path, work: Path, students: list[Path]) ->
 
 GRADERS = (fairmark, gradescope_utils, pytest, pytest_prairielearn_grader, nbgrader, otter_grader)
 ALL = {grader.__name__.replace("_", "-"): grader for grader in GRADERS}
+FOR_NOTEBOOKS = ["fairmark", "nbgrader", "otter-grader"]

@@ -54,6 +54,24 @@ def test_what_works_in_jupyter_costs_nothing(marked, right, start):
     assert (result.total, result.reviews) == (7, [])
 
 
+def test_files_are_as_their_question_left_them(marked, right):
+    right.set("a2", "open('two', 'w').write('2')\ndef double(x):\n    return x * int(open('two').read())")
+    assert marked(right.insert("a3", "open('two', 'w').write('30')")).total == 7
+
+
+def test_a_progress_bar_does_not_make_it_run_again(marked, right):
+    right.insert(
+        "given", "import time, tqdm\nfor _ in tqdm.trange(1): pass\nwhile time.process_time() < 0.6: pass"
+    )
+    result = marked(right)
+    assert result.total == 7 and result.cpu_seconds < 1.2
+
+
+def test_a_plot_costs_nothing(marked, right):
+    plot = "import matplotlib.pyplot as plt\nplt.plot(numbers)\nplt.show()\nassert not plt.get_fignums()"
+    assert marked(right.set("a1", f"{plot}\nvalues = [1, 4, 9]"), cell_seconds=20).total == 7
+
+
 def test_a_file_written_by_a_cell_can_be_imported(marked, right):
     right.insert("given", "%%writefile helper.py\ndef twice(x):\n    return 2 * x")
     assert marked(right.set("a2", "from helper import twice as double")).total == 7

@@ -15,6 +15,7 @@ from typing import Any
 
 from . import lines, plots
 from .magics import NotebookShell, install_builtins, nothing, to_python
+from .question_files import QuestionFiles, Version
 from .snapshots import Snapshots
 
 BACKEND = f"module://{plots.__name__}"
@@ -28,9 +29,10 @@ class NotebookRunner:
     def __init__(self, work: str, describe: Callable[[BaseException], dict[str, Any]]) -> None:
         self.work, self.describe = work, describe
         self.module = ModuleType("__main__")
-        self.questions: dict[str, tuple[ModuleType, dict[str, Any]]] = {}  # by the task's id
+        self.questions: dict[str, tuple[ModuleType, dict[str, Any], set[Version]]] = {}  # by the task's id
         self.snapshots: Snapshots | None = None
         self.keeps_snapshots = False
+        self.files: QuestionFiles | None = None
         self.prelude = compile("", "<magic>", "exec")
         self.operations: dict[str, Callable[..., Any]] = {
             "notebook": self.begin,
@@ -49,6 +51,7 @@ class NotebookRunner:
         sys.modules.setdefault("checks", ModuleType("checks"))
         sys.modules["checks.run"] = SimpleNamespace(check_task=nothing)  # type: ignore[assignment]
         os.chdir(self.work)
+        self.files = self.files or QuestionFiles(self.work)
         os.environ["MPLBACKEND"] = BACKEND
         if matplotlib := sys.modules.get("matplotlib"):
             matplotlib.use(BACKEND)
@@ -81,8 +84,8 @@ class NotebookRunner:
             with contextlib.suppress(Exception):
                 pyplot.close("all")
         _end_progress_monitors()
-        if ends:
-            self.questions |= dict.fromkeys(ends, (self.module, dict(vars(self.module))))
+        if ends and self.files:
+            self.questions |= dict.fromkeys(ends, (self.module, dict(vars(self.module)), self.files.save()))
         return failure
 
     def _take_snapshot(self, statements: list[ast.stmt]) -> dict[str, Any] | None:
@@ -97,8 +100,10 @@ class NotebookRunner:
         return {"snapshot": -1}
 
     def enter_question(self, task: str) -> None:
-        """Give the notebook's names the values that they had when this task's question ended."""
-        module, names = self.questions.get(task) or (self.module, dict(vars(self.module)))
+        """Make the notebook's names and files what they were when this task's question ended."""
+        module, names, files = self.questions.get(task) or (self.module, dict(vars(self.module)), None)
+        if self.files and files is not None:
+            self.files.restore(files)
         sys.modules["__main__"] = module
         vars(module).clear()
         vars(module).update(names, __file__=os.path.join(self.work, "notebook"))  # so that `patch` finds it
