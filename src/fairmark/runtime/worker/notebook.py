@@ -13,7 +13,7 @@ from collections.abc import Callable
 from types import CodeType, ModuleType, SimpleNamespace
 from typing import Any
 
-from . import lines, plots
+from . import guards, lines, plots  # noqa: F401 (a confined worker could not import guards for a test)
 from .magics import NotebookShell, install_builtins, nothing, to_python
 from .question_files import QuestionFiles, Version
 from .snapshots import Snapshots
