@@ -3,21 +3,29 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 
-from ..runtime.job import Job
+from ..runtime.job import HIDDEN_BITS, Job
 from ..runtime.result import Result
 from .fairness import generous_limit
+from .locating import LocatingFigures
 from .mutants import Mutant
 from .trials import Finding, losses, note
 from .variants import Equivalent
 
 Mark = Callable[[Iterable[Job], int], Iterator[Result]]
+OVERHEAD = 0.02  # seconds that any check takes, however quick
+QUICK = 1.0  # seconds that all the checks of a mutant's tasks may take, if it is to meet them all
 
 
 class MutantRun:
-    """Each mutant stops at its first lost mark, so it meets the checks most likely to catch it first."""
+    """A mutant with slow checks stops at its first lost mark, so it meets the likeliest checks first.
 
-    def __init__(self, solved: dict[str, bytes], reference: Result, limits: dict[str, float]) -> None:
-        self.solved = solved
+    The others meet all the checks of their tasks, and get the feedback that a student would.
+    """
+
+    def __init__(
+        self, figures: LocatingFigures, reference: Result, limits: dict[str, float], *, all_whole: bool
+    ) -> None:
+        self.solved, self.figures, self.all_whole = figures.solved, figures, all_whole
         self.checks = [check for check in reference.checks if check.max_marks]
         self.seconds = {name: reference.check_seconds.get(name, 0) for name in limits}
         # A mutant of a `while` loop may never end.
@@ -40,6 +48,8 @@ class MutantRun:
                 yield Finding("mutants", mutant.place, "could not be marked", False, diff + result.reviews)
             elif any(check.max_marks for check in losses(result)):
                 fates["killed"] += 1
+                name, is_whole = f"{mutant.place} {mutant.new}", self._is_whole(mutant)
+                self.figures.add(name, self._files(mutant), result, is_whole=is_whole)
                 ran = (check for check in losses(result) if check.outcome not in ("not_attempted", "blocked"))
                 self.kills += [(mutant, check.id) for check in ran]
             elif any(not record.changes for record in _of_line(records, mutant)):
@@ -57,12 +67,22 @@ class MutantRun:
         share = f" ({fates['killed'] / len(mutants):.1%})" if mutants else ""
         yield Finding("mutants", "mutants", f"{fates['killed']} of {len(mutants)} killed{share}{others}")
 
+    def _files(self, mutant: Mutant) -> dict[str, bytes]:
+        return self.solved | {mutant.file: mutant.source.encode()}
+
+    def _is_whole(self, mutant: Mutant) -> bool:
+        seconds = sum(
+            self.seconds[check.id] + OVERHEAD for check in self.checks if check.task in mutant.tasks
+        )
+        return self.all_whole or (seconds <= QUICK and not mutant.may_loop)
+
     def _job(self, number: int, mutant: Mutant) -> Job:
         return Job(
             student=str(number),
-            files=self.solved | {mutant.file: mutant.source.encode()},
+            files=self._files(mutant),
             tasks=mutant.tasks,
-            stop_at_loss=True,
+            stop_at_loss=not self._is_whole(mutant),
+            hidden_bits=HIDDEN_BITS,
             first=self._likeliest_checks(mutant),
             cpu_caps=self.loop_caps if mutant.may_loop else {},
             cell_seconds=self.cell_seconds if mutant.may_loop else 0,
@@ -74,8 +94,7 @@ class MutantRun:
         for killed, name in self.kills:
             if killed.file == mutant.file and name in kills:
                 kills[name] += 1 / (1 + abs(killed.line - mutant.line))
-        overhead = 0.02  # of any check, however quick
-        return tuple(sorted(kills, key=lambda name: (self.seconds[name] + overhead) / kills[name]))
+        return tuple(sorted(kills, key=lambda name: (self.seconds[name] + OVERHEAD) / kills[name]))
 
 
 def stale_records(mutants: list[Mutant], records: list[Equivalent]) -> Iterator[Finding]:

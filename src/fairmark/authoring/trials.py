@@ -116,12 +116,12 @@ def failures(result: Result) -> list[CheckResult]:
     return [check for check in losses(result) if check.outcome != "blocked"]
 
 
-def describe(check: CheckResult, *, as_student: bool = False) -> str:
-    """A check that lost marks. A student reads only the title and the hint of a hidden one."""
+def describe(check: CheckResult) -> str:
+    """A check that lost marks."""
     kind = "hidden" if check.hidden else "public"
     outcome = "part marks" if check.outcome == "passed" else check.outcome
     heading = f"task {check.task}, {check.id} ({kind}, {outcome}): {check.title}"
-    return f"{heading}\n{textwrap.indent(explain(check, as_student=as_student), '  ')}".rstrip()
+    return f"{heading}\n{textwrap.indent(explain(check), '  ')}".rstrip()
 
 
 def _some(checks: list[CheckResult]) -> list[str]:

@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from ..course.layout import Assignment
 from ..course.seed import course_seed
 from ..course.sources import flat_sources
@@ -15,12 +17,14 @@ from ..course.venvs import environment_for
 from ..data.sets import open_data
 from ..pool.local import LocalPool
 from ..runtime.errors import UserError
-from ..runtime.job import Job, Listing
+from ..runtime.feedback import feedback_text
+from ..runtime.job import HIDDEN_BITS, Job, Listing
 from ..runtime.result import Result
 from .fairness import attempts_scored_as_blank, checks_that_fall_together, limits_that_do_not_fit
 from .handout import render_handout
 from .imports import unlisted_imports
 from .leaks import find_leaks
+from .locating import LocatingFigures
 from .names import lost_names
 from .reach import Reach
 from .skeleton import build_skeleton
@@ -61,6 +65,7 @@ class Verification:
         self._check_options()
         self.trials: list[Trial] = []  # known once the checks have been collected
         self.results: dict[int, Result] = {}  # of the first run, by the trial's number
+        self.figures = LocatingFigures(flat_sources(assignment, solved=True))
         self.seed = course_seed(assignment.course)
         self.data = open_data(assignment, options.data, self.seed)
 
@@ -126,12 +131,20 @@ class Verification:
                 self._wants("mutants") or any(map(self._is_place, self.options.only))
             ):
                 yield from self._mutate(pool)
+        yield from self.figures.findings(with_names=self.options.feedback)
         for seed in range(1, self.options.repeat):
             yield from self._repeat(jobs, seed)
 
     def _job(self, number: int, trial: Trial) -> Job:
         tasks, timed = tuple(self.options.tasks), trial.group in ("reference", "right")
-        return Job(student=str(number), files=trial.files(), tasks=tasks, reveal=True, timed=timed)
+        return Job(
+            student=str(number),
+            files=trial.files(),
+            tasks=tasks,
+            reveal=True,
+            hidden_bits=HIDDEN_BITS,
+            timed=timed,
+        )
 
     def _trial_of(self, job: Job) -> Trial:
         return self.trials[int(job.student)]
@@ -184,12 +197,16 @@ class Verification:
 
     def _judge(self, result: Result) -> Finding:
         self.results[int(result.student)] = result
-        finding = self.trials[int(result.student)].finding(result)
+        trial = self.trials[int(result.student)]
+        finding = trial.finding(result)
         if finding.group == "reference" and result.status != "error":
             failed = [c.id for c in losses(result) if c.outcome != "blocked" and c.id in self.places]
             finding.details += [f"{name} is at {self.places[name]}" for name in failed[:MOST_CHECKS_SHOWN]]
-        if self.options.feedback and finding.group == "wrong":
-            finding.details += [describe(check, as_student=True) for check in losses(result)]
+        if finding.group == "wrong" and result.status != "error" and losses(result):
+            self.figures.add(trial.name, trial.files(), result)
+            if self.options.feedback:
+                checks = [check.without_details() if check.hidden else check for check in result.checks]
+                finding.details.append(feedback_text(replace(result, checks=checks)))
         return finding
 
     def _run_as_student(self, listing: Listing) -> Finding:
@@ -235,7 +252,8 @@ class Verification:
             return
         yield from stale_records(everything, self.variants.equivalents)
         records = [e for e in self.variants.equivalents if not (e.sample_only and self.data.real)]
-        run = MutantRun(solved, reference, {check.id: check.cpu_seconds for check in pool.listing.checks})
+        limits = {check.id: check.cpu_seconds for check in pool.listing.checks}
+        run = MutantRun(self.figures, reference, limits, all_whole=self.options.feedback)
         mark = partial(self._mark, pool)
         yield from run.findings(mutants, records, mark, unread_fails=self.variants.name_checks)
 

@@ -30,7 +30,7 @@ def verify(
         int, typer.Option(min=1, metavar="N", help="Mark all but the mutants N times, with N seeds.")
     ] = 1,
     feedback: Annotated[
-        bool, typer.Option("--feedback", help="Show what each wrong variant's student would read.")
+        bool, typer.Option("--feedback", help="Show each wrong variant's feedback; give mutants all checks.")
     ] = False,
     data: DataOption = None,
     jobs: JobsOption = None,

@@ -62,7 +62,7 @@ def _case(suite: ET.Element, grade: Grade, check: CheckResult) -> None:
     if check.outcome == "error":  # its message would show the check's code
         _element(case, "error", type="error", message=check.title)
     elif is_short(check):
-        text = explain(check, as_student=True)
+        text = explain(check.without_details() if check.hidden else check)
         summary = check.title if check.hidden else check.message.partition("\n")[0] or check.title
         _element(case, "failure", type=check.outcome, message=summary).text = text
     marks = f"{number(check.marks) or 'no mark'} / {number(check.max_marks)}"

@@ -38,9 +38,8 @@ def _describe_failure(failure: Failure) -> str:
     return printable(f"{check.title} (task {check.task}): {OUTCOMES[check.outcome]}, {cost}\n{body}".rstrip())
 
 
-def explain(check: CheckResult, *, as_student: bool = False) -> str:
+def explain(check: CheckResult) -> str:
     """Why one check lost marks."""
-    check = check.without_details() if as_student and check.hidden else check
     lines = check.output.splitlines()
     output = "\n".join(lines if len(lines) <= LINES_SHOWN else [*lines[:8], "...", *lines[9 - LINES_SHOWN :]])
     shown, rest = check.code[:FUNCTIONS_SHOWN], check.code[FUNCTIONS_SHOWN:]

@@ -88,7 +88,8 @@ def _belongs(trace: Trace, units: list[Unit], group: TraceGroup) -> bool:
     first = group.traces[0]
     is_same_task = trace.check.task == first.check.task
     if not trace.is_known:
-        return is_same_task and not first.is_known
+        is_alike = is_same_task and trace.check.outcome == first.check.outcome
+        return is_alike and set(units) <= set(group.units)
     if trace.stop or first.stop:
         if trace.check.outcome == first.check.outcome == "timeout":  # it stops anywhere in its loop
             return units[:1] == group.units[:1]
