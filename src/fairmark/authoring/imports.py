@@ -26,7 +26,9 @@ def unlisted_imports(assignment: Assignment, environment: Environment) -> Iterat
     given = flat_sources(assignment, solved=False)
     checks = {name: path.read_bytes() for name, path in course.items() if name.startswith("graders/")}
     own = {part for name in (*course, *given) for part in module_of(name).split(".")}
-    known = listed_modules(assignment, environment) | own | {"checks"}
+    known = (
+        listed_modules(assignment, environment) | own | {"checks", "google"}
+    )  # a notebook has stand-ins for these
     where = (
         "`requires` in rubric.toml and to " * (assignment.rubric.requires is not None) + "requirements.txt"
     )

@@ -179,11 +179,15 @@ class _OtterMaster:
                 after_cells=position,
                 weight=0 if together else weight,
                 hidden=case.hidden,
-                hint=case.failure_message,
+                hint="" if case.hidden else case.failure_message,
                 output=case.output,
             )
             for number, (case, weight) in enumerate(zip(cases, points, strict=True), 1)
         ]
+        if any(case.hidden and case.failure_message for case in cases):
+            notebook.notes.append(
+                f"A hidden test of {name} has a failure_message, which students would see. It was left out."
+            )
         if together:
             every, hidden = [test.id for test in tests], any(test.hidden for test in tests)
             title = f"{name}, every test"

@@ -42,7 +42,7 @@ def advice(rubric: Rubric, needs: Needs) -> list[str]:
     if not roomy_enough:
         return [*lines, "That is more memory than Gradescope offers: use less data, or `fairmark mark`."]
     task, looping = _costliest_task(rubric, needs.result)
-    cpu_seconds = needs.cpu_seconds * HEADROOM + looping
+    cpu_seconds = needs.cpu_seconds * HEADROOM + looping + rubric.limits.cell_seconds * bool(rubric.notebooks)
     in_time = [each for each in roomy_enough if _minutes(cpu_seconds, each)]
     container = (in_time or [each for each in roomy_enough if each.cpus >= 1])[0]
     lines.append(f"Container: {container}{' (the default)' if container == CONTAINERS[0] else ''}.")

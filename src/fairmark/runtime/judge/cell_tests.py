@@ -167,7 +167,7 @@ class _Outside:
             contextlib.chdir(folder),
             warnings.catch_warnings(action="ignore"),
         ):
-            self._fill(Path(folder), source)
+            self._fill(Path(folder), f"{setup}\n{source}")
             sys.path.insert(0, folder)
             try:
                 _seed_generators()
@@ -183,11 +183,16 @@ class _Outside:
                     pyplot.close("all")
 
     def _fill(self, folder: Path, source: str) -> None:
-        """The course's files, and any plain text that the test names and the notebook wrote."""
+        """The course's files that the test may use, and any plain text that it names and the notebook wrote."""
         contents = self.student.given_files()
         if self.files:
             found = (path for path in self.files.rglob("*") if path.is_file())
             contents |= {path.relative_to(self.files).as_posix(): path for path in found}
+        imported = (
+            each for name, each in contents.items() if name.endswith(".py") and isinstance(each, bytes)
+        )
+        text = "\n".join([source, *(each.decode(errors="replace") for each in imported)])
+        contents = {n: c for n, c in contents.items() if n.endswith(".py") or _may_name(text, n)}
         named = {node.value for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Constant)}
         for name in named - contents.keys():
             if isinstance(name, str) and _PLAIN_FILE.fullmatch(name):
@@ -214,6 +219,11 @@ class _Outside:
 
     def get(self, name: str) -> Any:
         return self.names[name]
+
+
+def _may_name(text: str, file: str) -> bool:
+    """By its folder, or by its kind, since a name may be built from parts."""
+    return file.partition("/")[0] in text or Path(file).suffix in text
 
 
 def _seed_generators() -> None:

@@ -23,6 +23,8 @@ from ..worker import errors, programs, standins
 from ..worker.folder import Folder
 from ..worker.serve import Server
 
+LARGEST_COPIED = 20 << 20  # of the student's own files, into the folder in which a check works
+
 
 class LiveChecks:
     """The judge stays running from one `check_task` to the next."""
@@ -72,6 +74,9 @@ class LiveChecks:
             undo.callback(_restore, os.environ, dict(os.environ))
             undo.callback(_restore, vars(notebook), dict(vars(notebook)))
             folder = Folder(os.path.realpath(root), link_data=False)
+            for path in self.suite.root.iterdir():  # the notebook may have written some
+                if path.is_file() and path.stat().st_size <= LARGEST_COPIED:
+                    folder.write(path.name, path)
             undo.callback(_restore_modules, dict(sys.modules), names, folder.work)
             sys.modules.update(dict.fromkeys(names, notebook))
             server = _KernelServer(folder, programs.spawn)

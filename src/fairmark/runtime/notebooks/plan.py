@@ -7,7 +7,10 @@ from functools import lru_cache
 from .cells import NotebookCell, cell_name, read_cells
 from .matching import CellMatch, code_lines, is_untouched, keeps_all_of
 
-_DOES_NOTHING = re.compile(r'check_task\("[^"]*"\)')
+# A cell that only runs checks: ours, or those of the otter release that a student may have started from.
+_DOES_NOTHING = re.compile(
+    r'check_task\("[^"]*"\)|importotter|grader(?:=otter\.Notebook|\.check|\.check_all|\.export)\([^()]*\)'
+)
 _IMPORT = re.compile(r"(?m)^(?:import [\w., ]+|from [\w.]+ import (?:[\w, *]+|\([\w\s,]*\)))(?= *(?:#|$))")
 
 
