@@ -2,13 +2,12 @@
 
 import re
 
-# BEGIN SOLUTION
-from collections.abc import Callable
-from functools import cache
-
-# END SOLUTION
 import numpy as np
 
+# BEGIN SOLUTION
+import simplemma
+
+# END SOLUTION
 from .news_articles import DataType, NewsArticles
 from .toolkit import Toolkit
 
@@ -26,27 +25,6 @@ def text_cleaning(content: str) -> str:
     return re.sub(r"[^a-z0-9\s]", "", content.lower()).strip()
 
 
-# BEGIN SOLUTION
-LEMMATISER = "simplemma"  # or "stanza", once its English models are on this machine
-
-
-@cache
-def load_lemmatiser(name: str) -> Callable[[list[str]], list[str]]:
-    """A function from words to their lemmas. Loading is slow, so all articles share one."""
-    if name == "stanza":
-        import stanza
-
-        # The text is already split into words, and "pretagged" lets the lemmatiser run without a tagger.
-        options = {"tokenize_pretokenized": True, "lemma_pretagged": True, "download_method": None}
-        pipeline = stanza.Pipeline("en", processors="tokenize,lemma", **options)
-        return lambda words: [word.lemma for word in pipeline(" ".join(words)).iter_words()]
-
-    import simplemma
-
-    return lambda words: [simplemma.lemmatize(word, lang="en") for word in words]
-
-
-# END SOLUTION
 class ArticlesEmbedding(NewsArticles):
     # Every article starts with these values, until it sets its own.
     size: int = -1
@@ -75,7 +53,7 @@ class ArticlesEmbedding(NewsArticles):
             words = text_cleaning(super().get_news_content()).split()
             print("***Getnewscontent Process Task***")
             # A lemma may have capitals ("i" gives "I"), so lower-case again before looking for stop words.
-            lemmas = [lemma.lower() for lemma in load_lemmatiser(LEMMATISER)(words)]
+            lemmas = [simplemma.lemmatize(word, lang="en").lower() for word in words]
             self.processed_text = " ".join(lemma for lemma in lemmas if lemma not in Toolkit.STOPWORDS)
         return self.processed_text
         # END SOLUTION

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from fairmark.authoring.variants import Edit, apply_edits
 from fairmark.course.layout import Course
 from fairmark.course.sources import flat_sources
 from fairmark.data.sets import open_data
@@ -18,21 +19,40 @@ from fairmark.runtime.job import Job
 from ..conftest import SEED
 
 TREEBANK = Path(os.environ.get("FAIRMARK_REAL_DATA", "absent"))
+# The text is already split into words, and "pretagged" lets the lemmatiser run without a tagger.
+WITH_STANZA = """
+import functools
+import stanza
+
+@functools.cache
+def pipeline():
+    options = {"tokenize_pretokenized": True, "lemma_pretagged": True, "download_method": None}
+    return stanza.Pipeline("en", processors="tokenize,lemma", **options)
+"""
 
 
 def marked(*tasks):
     assignment = Course.bundled().assignment("news_classifier")
     files = dict(flat_sources(assignment, solved=True))
     # Imported at the top, as students do, so that every check does not pay for it.
-    source = files["articles_embedding.py"].replace(b'LEMMATISER = "simplemma"', b'LEMMATISER = "stanza"')
-    files["articles_embedding.py"] = source.replace(b"import re\n", b"import re\nimport stanza\n")
+    files = apply_edits(
+        files,
+        [
+            Edit(file="articles_embedding.py", old="import simplemma\n", new=WITH_STANZA),
+            Edit(
+                file="articles_embedding.py",
+                old='[simplemma.lemmatize(word, lang="en").lower() for word in words]',
+                new='[word.lemma.lower() for word in pipeline()(" ".join(words)).iter_words()]',
+            ),
+        ],
+    )
     with LocalPool(assignment, open_data(assignment, None, SEED), SEED, jobs=1) as pool:
         [result] = pool.mark([Job(student="sample", files=files, tasks=tasks, reveal=True)])
     return result
 
 
 @pytest.mark.skipif(not list(TREEBANK.glob("en_ewt-ud-*")), reason="needs FAIRMARK_REAL_DATA")
-def test_the_reference_earns_the_text_task_with_stanza(tmp_path, monkeypatch):
+def test_a_solution_with_stanza_earns_the_text_task(tmp_path, monkeypatch):
     texts = [lzma.decompress(path.read_bytes()) for path in sorted(TREEBANK.glob("en_ewt-ud-*"))]
     (tmp_path / "all.conllu").write_bytes(b"".join(texts))
     (tmp_path / "few.conllu").write_bytes(b"\n\n".join(texts[0].split(b"\n\n")[:5]) + b"\n\n")

@@ -14,5 +14,6 @@ def held_out(data):
     return [Story(*row) for row in json.loads((data.hidden / "stories.json").read_bytes())]
 
 
-def dress(story, rng):
-    return make_page(story, random.Random(int(rng.integers(2**32))), PAGE_BYTES)
+@cache
+def saved_page(story, seed):
+    return make_page(story, random.Random(f"{seed} {story}"), PAGE_BYTES)

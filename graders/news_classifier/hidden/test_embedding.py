@@ -1,117 +1,99 @@
 """Task 5.4, on other vectors."""
 
-from functools import cache
+import pytest
 
-import numpy as np
+from fairmark import as_array, expect_equal, expect_raises
 
-from assignments.news_classifier.articles_embedding import text_cleaning
-from assignments.news_classifier.toolkit import Toolkit
-from fairmark import check, expect_array, expect_raises
+from ..public.test_embedding import GloveList
+from ..public.tools import invent_vectors, invent_words, shuffled, task_check
 
-from ..public import test_embedding as public
-from ..public.test_embedding import CUT, NEEDS, ONCE, PAD, ROWS, SKIP, Words, invent_glove, some_rows
-from ..public.tools import invent_vectors, invent_words, padded, pick, shuffled
-from .stories import held_out
+BASIC = ["embeds_words"]
 
 
-@cache
-def story_vectors(data):
-    """The course's own vectors for the words of the held-out stories, in alphabetical order."""
-    wanted = {
-        word for story in held_out(data) for word in text_cleaning(story.text).split()
-    } - Toolkit.STOPWORDS
-    with open(data.public / "resources" / Toolkit.FILENAME_GLOVE, encoding="utf-8") as file:
-        pairs = (line.split(",", 1) for line in file)
-        return {word: np.array(numbers.split(","), dtype=float) for word, numbers in pairs if word in wanted}
+@pytest.fixture
+def words(rng):
+    """Twelve words in any order. Some begin or end with another."""
+    return shuffled(rng, [word for stem in invent_words(rng, 4) for word in (stem, f"{stem}a", f"z{stem}")])
 
 
-@check(
-    "5.4", weight=8, hint=f"{ROWS} Match whole words. A repeated word has a row each time.", requires=NEEDS
-)
-def test_embeds_other_words(student, rng):
-    """get_embedding finds every word of the GloVe list, each time that it occurs"""
-    stems = invent_words(rng, 4)
-    words = sorted(word for stem in stems for word in (stem, f"{stem}a", f"z{stem}"))
-    glove = Words(student, words, invent_vectors(rng, len(words)))
-    rows = shuffled(rng, [*range(len(words)), *some_rows(rng, 4)])
-    glove.expect(rows, len(rows), rows)
-    glove.expect(rows[:1], 1, rows[:1])
+@pytest.fixture
+def glove(student, probes, rng, words):
+    return GloveList(student, probes, sorted(words), invent_vectors(rng, 12))
 
 
-@check("5.4", weight=6, hint=ROWS, requires=NEEDS)
-def test_embeds_a_story(student, data, rng):
-    """get_embedding embeds a news story with the course's vectors"""
-    vectors = story_vectors(data)
-    text = [word for word in text_cleaning(pick(rng, held_out(data), 1)[0].text).split() if word in vectors]
-    words = sorted({*text, *list(vectors)[::20]})
-    rows = [words.index(word) for word in text] or [0]
-    Words(student, words, np.array([vectors[word] for word in words])).expect(rows, len(rows), rows)
-
-
-@check("5.4", weight=6, hint=PAD, requires=NEEDS)
-def test_pads_other_texts(student, rng):
-    """get_embedding pads other short texts"""
-    glove = invent_glove(student, rng)
-    for count, size in [(1, 2), (5, 6), (7, int(rng.integers(60, 400)))]:
-        rows = some_rows(rng, count)
-        glove.expect(rows, size, rows)
-
-
-@check("5.4", weight=6, hint=f"{CUT} The size counts words, from the start of the text.", requires=NEEDS)
-def test_cuts_other_texts(student, rng):
-    """get_embedding cuts other long texts"""
-    glove = invent_glove(student, rng)
-    for count, size in [(2, 1), (8, 7), (12, int(rng.integers(2, 6)))]:
-        rows = some_rows(rng, count)
-        glove.expect(rows, size, rows[:size])
-
-
-@check("5.4", weight=5, hint=f"{SKIP} A text may have no known word at all.", requires=NEEDS)
-def test_skips_other_unknown_words(student, rng):
-    """get_embedding skips unknown words wherever they stand"""
-    glove = invent_glove(student, rng, 15)
-    a, b, c, d = some_rows(rng, 4)
-    glove.expect([None, a, None, None, b, c, d], 3, [a, b, c])
-    glove.expect([None, None], 2, [])
-    # Unknown words that sort before, between and after the known ones, or are parts of them.
-    text = f"aaa {glove.words[a]} {glove.words[b][:-1]} {glove.words[c]}s zzz {glove.words[d]}"
-    got = student.probes().scripted_article(text, size=4).get_embedding()
-    expect_array(got, padded(glove.matrix[[a, d]], 4), f"the embedding of {text!r}")
-
-
-@check(
-    "5.4", weight=3, hint="Take the number of columns from the vectors: it is not always 50.", requires=NEEDS
-)
-def test_embeds_other_widths(student, rng):
-    """get_embedding works with vectors of any length"""
-    invent_glove(student, rng, 1, int(rng.integers(3, 30))).expect([0, 0], 2, [0, 0])
-
-
-@check(
+@task_check(
     "5.4",
-    weight=4,
-    hint="Test the size first, then the text. A call that raises must leave nothing behind.",
-    requires=NEEDS,
+    weight=12,
+    hint="Each word of the text gets its own vector, each time that it occurs, wherever it is in the GloVe "
+    "list, and even if it is a part of another word.",
 )
-def test_embeds_after_exceptions(student, rng):
+def test_embeds_other_words(glove, words):
+    """get_embedding finds every word of the GloVe list, each time that it occurs"""
+    text = " ".join(words + words[:4])
+    glove.expect_words(text, text)
+
+
+@task_check(
+    "5.4", weight=5, requires=BASIC, hint="The size can be as small as 1, or one less than the words."
+)
+def test_cuts_other_texts(glove, words, rng):
+    """get_embedding keeps the first `size` words of other long texts"""
+    for count, size in [(2, 1), (8, 7), (12, int(rng.integers(2, 6)))]:
+        expect_equal(glove.words_in(glove.embed(" ".join(words[:count]), size)), " ".join(words[:size]))
+
+
+@task_check(
+    "5.4",
+    weight=5,
+    requires=BASIC,
+    hint="A word that GloVe lacks takes no row, wherever it stands, and however like a known word it is.",
+)
+def test_skips_other_unknown_words(glove, words):
+    """get_embedding skips unknown words wherever they stand"""
+    a, b, c, d = words[:4]
+    # They sort before, between and after the known words, or are parts of them.
+    glove.expect_words(f"aaa {a} {b[:-2]} {c}s zzzz {d}", f"{a} {d}")
+
+
+@task_check(
+    "5.4",
+    weight=3,
+    requires=["pads_short_text", "skips_unknown_words"],
+    after=["cuts_long_text"],
+    hint="Words that GloVe lacks do not count towards the size. A text may have no known word at all.",
+)
+def test_unknown_words_and_size(glove, words, marking):
+    """Unknown words do not use up the size"""
+    a, b, c = words[:3]
+    if "cuts_long_text" not in marking.failed_earlier:
+        expect_equal(glove.words_in(glove.embed(f"unheard {a} unseen unsaid {b} {c}", 3)), f"{a} {b} {c}")
+    embedding = glove.embed("unheard unseen", 2)
+    assert len(embedding) == 2 and not embedding.any(), f"Expected two rows of zeros: {embedding!r:.200}"
+
+
+@task_check(
+    "5.4", weight=3, requires=BASIC, hint="Rows are as long as the vectors, which may not have 50 numbers."
+)
+def test_embeds_other_widths(student, probes, rng, words):
+    """get_embedding works with vectors of any length"""
+    glove = GloveList(student, probes, words[:1], invent_vectors(rng, 1, int(rng.integers(3, 30))))
+    glove.expect_words(f"{words[0]} {words[0]}", f"{words[0]} {words[0]}")
+
+
+@task_check(
+    "5.4",
+    weight=3,
+    requires=["invalid_size", "invalid_text"],
+    hint="With neither a size nor a text, the size's exception comes first. A call that raises must leave "
+    "nothing behind.",
+)
+def test_embeds_after_exceptions(glove, words):
     """get_embedding raises each exception in turn, and works once both are mended"""
-    glove, rows = invent_glove(student, rng), some_rows(rng, 4)
-    article = glove.article(rows, -1, processed=False)
+    article = glove.article(" ".join(words), size=-1, processed=False)
     with expect_raises("InvalidSizeException"):
         article.get_embedding()
-    article.set_embedding_size(4)
+    article.set_embedding_size(12)
     with expect_raises("InvalidTextException"):
         article.get_embedding()
     article.get_news_content()
-    expect_array(article.get_embedding(), glove.matrix[rows], "the embedding")
-
-
-@check("5.4", weight=6, hint=f"{ONCE} Each article has an embedding of its own.", requires=NEEDS)
-def test_embeds_each_article_once(student, rng):
-    """Each article is embedded once, apart from the others"""
-    glove, rows = invent_glove(student, rng), some_rows(rng, 6)
-    articles = [glove.article(rows[:3], 3), glove.article(rows[3:], 3)]
-    for _ in range(2):
-        for article, own in zip(articles, (rows[:3], rows[3:]), strict=True):
-            expect_array(article.get_embedding(), glove.matrix[own], "the embedding of one of two articles")
-    public.try_once(student, glove.article(rows, 8))
+    assert as_array(article.get_embedding(), "the embedding").any(), "The embedding is only zeros."

@@ -1,53 +1,54 @@
 """Task 4.2, on the held-out stories and on other folders."""
 
-from fairmark import check
+from ..public.test_load_news import (
+    expect_stories,
+    files_loaded,
+    load,
+    stand_in_for_parser,
+    stories_for,
+    write_pages,
+)
+from ..public.tools import expect_new_list, invent_words, shuffled, task_check
+from .stories import held_out, saved_page
 
-from ..public import test_load_news as public
-from ..public.test_load_news import NEEDS, ONLY_HTM, ORDER, READ, expect_stories, numbered, start
-from ..public.tools import expect_new_list, invent_words, shuffled
-from .stories import dress, held_out
 
-
-@check("4.2", weight=25, hint=f"{READ} Pages are UTF-8.", requires=NEEDS)
-def test_loads_other_news(student, data, rng):
-    """load_news reads another folder of saved pages"""
+@task_check(
+    "4.2",
+    weight=20,
+    after=["3.1", "3.2"],
+    hint="Each article holds what HtmlParser gives for its whole page. Pages are in UTF-8, not ASCII.",
+)
+def test_loads_other_news(student, toolkit, probes, data, marking, rng, seed):
+    """load_news reads a folder of saved pages, with your own HtmlParser if that is right"""
     told = [
         story._replace(title=f"{story.title} – “{word}”, £{number}")
-        for number, (story, word) in enumerate(zip(held_out(data), invent_words(rng, 100), strict=False))
+        for number, (story, word) in enumerate(zip(held_out(data), invent_words(rng, 8), strict=False))
     ]
     stories = [[s.title, s.text, (s.data_type or "Testing").upper(), s.label or "-1"] for s in told]
-    toolkit = start(student, stories)
+    if marking.failed_earlier:
+        stand_in_for_parser(student, stories)
+    student.remove("resources/News")
     for name, story in zip(sorted(invent_words(rng, len(told))), shuffled(rng, told), strict=True):
-        student.write(f"resources/News/{name}.htm", dress(story, rng))
-    expect_stories(student, toolkit.load_news(), stories)
+        student.write(f"resources/News/{name}.htm", saved_page(story, seed))
+    expect_stories(load(toolkit, probes), stories)
 
 
-@check("4.2", weight=5, hint=ORDER, requires=NEEDS)
-def test_other_news_order(student, rng):
-    """load_news keeps to the order of other file names"""
-    public.try_order(student, rng, [f"{word}.htm" for word in sorted(invent_words(rng, 16))])
-
-
-@check("4.2", weight=12, hint=f"{ONLY_HTM} Other names can look much like it.", requires=NEEDS)
-def test_skips_lookalike_files(student, rng):
+@task_check("4.2", weight=10, hint='Only a name that ends in ".htm" is a page. Others can look much like it.')
+def test_skips_lookalike_files(student, toolkit, probes, rng):
     """load_news skips other kinds of page"""
-    endings = [".html", ".php", ".txt", ".htm.bak", ".shtm"]
-    public.try_decoys(
-        student, rng, [word + ending for word, ending in zip(invent_words(rng, 5), endings, strict=True)]
-    )
+    endings = [".htm", ".htm", ".htm", ".html", ".php", ".txt", ".htm.bak", ".shtm"]
+    stories = stories_for(rng, [word + end for word, end in zip(invent_words(rng, 8), endings, strict=True)])
+    write_pages(student, rng, stories)
+    loaded = files_loaded(toolkit, probes, stories)
+    assert loaded and all(name.endswith(".htm") for name in loaded), f"It loaded {loaded}."
 
 
-@check(
-    "4.2",
-    weight=5,
-    hint="Start from a new, empty list and read the folder again on every call.",
-    requires=["loads_news"],
-)
-def test_loads_news_again(student, rng):
+@task_check("4.2", weight=8, hint="Each call must read the folder again, and return a new list.")
+def test_loads_news_again(student, toolkit, probes, rng):
     """A second load_news gives what is in the folder by then"""
-    stories = public.invent_stories(rng, 4)
-    toolkit = start(student, stories)
-    for part in (stories[:2], stories[2:]):
-        public.write_pages(student, rng, numbered(2), part)
-        expect_stories(student, toolkit.load_news(), part)
+    for _ in range(2):
+        stories = stories_for(rng, ["01.htm", "02.htm", "03.htm"])
+        write_pages(student, rng, stories)
+        loaded = files_loaded(toolkit, probes, stories)
+        assert loaded and "an unknown page" not in loaded, f"It loaded {loaded}."
     expect_new_list(student, toolkit.load_news)

@@ -1,53 +1,55 @@
 """Task 3, on pages with everything that a news site puts around a story."""
 
-from fairmark import check
+from fairmark import check, expect_equal
 
-from ..public.test_pages import NO_LABEL, NO_TYPE, expect_label, expect_type
-from ..public.tools import TESTING, TRAINING, pick, shuffled
-from .stories import dress, held_out
+from ..public.test_pages import data_type_of, label_of
+from ..public.tools import pick, shown, shuffled
+from .stories import held_out, saved_page
 
 
-def pages(data, rng, tags):
-    """A page for each (data type, label), in any order. Each mentions both types in its text."""
-    for story, (data_type, label) in zip(
-        pick(rng, held_out(data) * len(tags), len(tags)), shuffled(rng, tags), strict=True
-    ):
-        text = f"{story.text}\nTraining ended, and Testing began, under the label 7."
-        yield dress(story._replace(text=text, data_type=data_type, label=label), rng), data_type, label
+def page_with(data, rng, seed, data_type, label):
+    """A page with these tags, or without one that is None. Its text mentions both types and a label."""
+    (story,) = pick(rng, held_out(data), 1)
+    text = f"{story.text}\nTraining ended, and Testing began, under the label 7."
+    return saved_page(story._replace(text=text, data_type=data_type, label=label), seed)
 
 
 @check(
     "3.1",
-    weight=3,
-    hint="Return the DataType that the tag names. The same words can stand elsewhere on a page.",
+    weight=5,
+    after=["reads_data_type", "no_data_type"],
+    hint="Only the <datatype> tag decides the type. Its words can stand elsewhere on a page too.",
 )
-def test_data_type_of_saved_pages(student, data, rng):
-    """get_data_type reads the tag of saved pages"""
-    tags = [(data_type, label) for data_type in ("Training", "Testing") for label in ("1", "3", None)]
-    for html_code, data_type, _ in pages(data, rng, tags):
-        expect_type(student, html_code, data_type.upper(), f"the type {data_type}")
+def test_data_type_of_saved_pages(student, data, marking, rng, seed):
+    """get_data_type is not misled by the rest of a saved page"""
+    tags = [("Training", "3"), ("Training", None), ("Testing", "1"), ("Testing", None)]
+    if "no_data_type" not in marking.failed_earlier:
+        tags += [(None, "2"), (None, None)]
+    for data_type, label in shuffled(rng, tags):
+        got = data_type_of(student, page_with(data, rng, seed, data_type, label))
+        wanted = data_type or "Testing"
+        if got != wanted or "reads_data_type" not in marking.failed_earlier:  # the bare text is charged there
+            expect_equal(got, shown(wanted.upper()), f"the data type of a page whose tag is {data_type}")
 
 
-@check("3.1", weight=2, hint=f"{NO_TYPE} Nothing else on the page decides the type.")
-def test_saved_pages_without_data_type(student, data, rng):
-    """get_data_type tells saved pages without the tag from those with it"""
-    for html_code, data_type, _ in pages(data, rng, [(None, None), (None, "2"), ("Training", "2")]):
-        expect_type(student, html_code, TRAINING if data_type else TESTING, f"the type {data_type}")
+@check("3.2", weight=3, hint="A label can be of any length, and ends at the first </label> after it.")
+def test_label_of_saved_pages(student, data, rng, seed):
+    """get_label reads the whole tag of a saved page"""
+    for data_type, digits in shuffled(rng, [("Training", 1), ("Testing", 2), (None, 3)]):
+        label = str(rng.integers(10 ** (digits - 1), 10**digits))
+        got = label_of(student, page_with(data, rng, seed, data_type, label))
+        expect_equal(str(got), label, "the label")  # that it is a string has a check of its own
 
 
-@check("3.2", weight=3, hint="A label is a string of any length, and ends at the first </label> after it.")
-def test_label_of_saved_pages(student, data, rng):
-    """get_label reads the tag of saved pages"""
-    labels = [str(rng.integers(low, high)) for low, high in [(1, 3), (3, 10), (10, 100), (100, 1000)]]
-    for html_code, _, label in pages(
-        data, rng, list(zip(["Training", "Testing", None, "Training"], labels, strict=True))
-    ):
-        expect_label(student, html_code, label, f"the label {label}")
-
-
-@check("3.2", weight=2, hint=f'{NO_LABEL} The <label for="..."> of a form is not that tag.')
-def test_saved_pages_without_label(student, data, rng):
-    """get_label tells saved pages without the tag from those with it"""
-    tags = [(None, None), ("Testing", None), ("Training", None), ("Training", str(rng.integers(3, 10)))]
-    for html_code, _, label in pages(data, rng, tags):
-        expect_label(student, html_code, label or "-1", f"the label {label}")
+@check(
+    "3.2",
+    weight=2,
+    hint='A page without <label> gives "-1", whatever its type, and even if a form has <label for="...">.',
+)
+def test_saved_pages_without_label(student, data, rng, seed):
+    """get_label is not misled by a saved page without the tag"""
+    untagged = str(label_of(student, "<html></html>"))  # whether this is "-1" has a check of its own
+    for data_type in (None, "Testing", "Training"):
+        expect_equal(
+            str(label_of(student, page_with(data, rng, seed, data_type, None))), untagged, "the label"
+        )

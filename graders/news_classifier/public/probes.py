@@ -1,7 +1,9 @@
 """Runs beside your code. It builds the checks' objects, and stands in for the tasks not under test."""
 
 import contextlib
+import inspect
 import io
+import itertools
 from enum import Enum
 from pathlib import Path
 
@@ -9,6 +11,7 @@ import numpy as np
 from vector import Vector
 
 MAX_TRIES = 1000
+failed = set()  # the checks that have already failed
 visits = []  # the titles of the scripted articles, in the order in which get_embedding was called on them
 
 
@@ -25,17 +28,52 @@ def attributes(instance):
     return {name: plain(value) for part in parts for name, value in (part or {}).items()}
 
 
-def attempt(method):
-    with contextlib.suppress(Exception):
-        return plain(method())
-    return None
+def not_held(instance, values, ask_getters=True):
+    """Those of the named values that the object does not hold, under that name or any other."""
+    held, missing = attributes(instance), {}
+    for name, value in values.items():
+        found = [held[name]] if name in held else list(held.values())
+        wanted = plain(value)
+        if not any(isinstance(text, str) and text == wanted for text in found):
+            missing[name] = wanted
+            if ask_getters and name not in held:
+                with contextlib.suppress(Exception):
+                    got = plain(getattr(instance, f"get_{name}")())
+                    if isinstance(got, str) and got == wanted:
+                        del missing[name]
+    return missing
+
+
+def stand_in_for(checks):
+    """Replace the getters and setters whose checks have failed."""
+    from glove import Glove
+    from news_articles import NewsArticles
+
+    failed.update(checks)
+    _answer_from_arguments(Glove, ["vocabulary", "vector"])
+    _answer_from_arguments(NewsArticles, ["news_title", "news_content", "news_type", "news_label"])
+
+
+def _answer_from_arguments(kind, fields):
+    """The stand-ins never look at the object: they answer from a table of its constructor's arguments."""
+    faulty = [name for name in fields if {f"get_{name}", f"set_{name}"} & failed]
+    constructor, table = kind.__init__, {}
+    signature = inspect.signature(constructor)
+
+    def construct(self, *args, **kwargs):
+        constructor(self, *args, **kwargs)
+        table[id(self)] = dict(zip(fields, signature.bind(self, *args, **kwargs).args[1:], strict=False))
+
+    for name in faulty:
+        kind.__init__ = construct
+        setattr(kind, f"get_{name}", lambda self, name=name: table[id(self)][name])
+        setattr(kind, f"set_{name}", lambda self, value, name=name: table[id(self)].update({name: value}))
 
 
 def repeat(method, calls):
-    """The last of many calls, made here so that no time goes on talking to the checks."""
-    for _ in range(calls - 1):
+    """Many calls, made here so that no time goes on talking to the checks."""
+    for _ in range(calls):
         method()
-    return method()
 
 
 def failure_of(function):
@@ -62,14 +100,6 @@ class Counting:
         return self.function(*args, **kwargs)
 
 
-def prefix_file(path, start):
-    """Put `start` before the file's first line, in a new file."""
-    content = Path(path).read_bytes()
-    Path(path).unlink()
-    with open(path, "wb") as file:
-        file.writelines([start, content])
-
-
 def resources_in(folder):
     """A stand-in for get_file_from_resource."""
     return lambda file_name: Path(folder, file_name).absolute()
@@ -88,14 +118,12 @@ def answers_by_title(stories):
     )
 
 
-def rows_of(vectors, rows):
-    """How many vectors there are, and some of them."""
-    if not isinstance(vectors, list | tuple | np.ndarray):
-        raise TypeError(f"list_vectors should be a list, not {type(vectors).__name__}")
-    return len(vectors), [vectors[row] for row in rows if row < len(vectors)]
-
-
 def describe_news(list_news):
+    from news_articles import NewsArticles
+
+    for news in list_news:
+        if not isinstance(news, NewsArticles):
+            raise TypeError(f"the list should hold NewsArticles objects, not {type(news).__name__}")
     return [
         [news.get_news_title(), news.get_news_content(), plain(news.get_news_type()), news.get_news_label()]
         for news in list_news
@@ -103,11 +131,8 @@ def describe_news(list_news):
 
 
 def describe_glove(list_glove):
-    """Each word with its numbers, or with the name of whatever stands in the place of a Vector."""
     pairs = [(glove.get_vocabulary(), glove.get_vector()) for glove in list_glove]
-    return [
-        (word, held.elements if isinstance(held, Vector) else type(held).__name__) for word, held in pairs
-    ]
+    return [(word, getattr(held, "elements", held), isinstance(held, Vector)) for word, held in pairs]
 
 
 def load_words(words, matrix):
@@ -126,6 +151,18 @@ def load_gloves(words, matrix):
     Toolkit.list_glove = list(map(Glove, words, map(Vector, matrix)))
 
 
+def load_many_gloves(count, width, every):
+    """A GloVe list of so many invented words. Returns some of them, evenly spread."""
+    from glove import Glove
+    from toolkit import Toolkit
+
+    words = list(map("".join, itertools.islice(itertools.product("bcdfgjklmnpqvxz", repeat=4), count)))
+    vector = Vector(np.linspace(1, 2, width))  # sharing one is quicker, and only the time matters
+    Toolkit.list_vocabulary, Toolkit.list_vectors = words, [vector.elements] * count
+    Toolkit.list_glove = [Glove(word, vector) for word in words]
+    return words[::every]
+
+
 def disturb_gloves():
     """Change every vector in place, so that an embedding that is worked out again comes out differently."""
     from toolkit import Toolkit
@@ -142,7 +179,7 @@ def new_article(content, title="A title", data_type="TESTING", label="-1", kind=
 
     article = object.__new__(kind or ArticlesEmbedding)
     values = title, content, DataType[data_type], label
-    with contextlib.suppress(Exception):
+    if "makes_article" not in failed:
         article.__init__(*values)
     NewsArticles.__init__(article, *values)
     vars(article).update(size=-1, processed_text="")
@@ -150,9 +187,24 @@ def new_article(content, title="A title", data_type="TESTING", label="-1", kind=
     return article
 
 
-def scripted_article(text, *, processed=True, size=-1, embedding=None, embedded=False, **details):
-    """An article whose Tasks 5.2 and 5.3 follow a script; with an `embedding`, so does Task 5.4."""
+def load_lemmatiser():
+    """Process one article, and leave no trace of it on the class."""
+    article = new_article("The rivers rose.")
+    article.get_news_content()
+    if isinstance(vars(type(article)).get("processed_text"), str):
+        type(article).processed_text = ""
+
+
+def embedding_of(number):
+    """Three rows of 50 numbers, of which the first is `number`."""
+    return number + np.linspace(0, 0.4, 150).reshape(3, 50)
+
+
+def scripted_article(text, *, processed=True, size=-1, scripted=False, embedded=False, number=0, **details):
+    """An article whose Tasks 5.2 and 5.3 follow a script. If `scripted`, so does Task 5.4."""
     import articles_embedding as module
+
+    embedding = embedding_of(number)
 
     faults = [
         ("size", -1, module.InvalidSizeException, "Invalid size"),
@@ -180,7 +232,7 @@ def scripted_article(text, *, processed=True, size=-1, embedding=None, embedded=
         vars(self).update(news_embedding=embedding)
         return embedding
 
-    if embedding is not None:
+    if scripted:
         ArticlesEmbedding.get_embedding = get_embedding
     article = new_article("The content, before it is processed!", kind=ArticlesEmbedding, **details)
     vars(article).update(size=size, processed_text=text if processed else "")
@@ -194,10 +246,10 @@ def scripted_articles(scripts):
 
 
 class ScriptedNetwork:
-    """Gives the class that the check has chosen for each embedding."""
+    """Gives classes[n] for the embedding of article n."""
 
-    def __init__(self, embeddings, classes):
-        self.answers = list(zip(embeddings, classes, strict=True))
+    def __init__(self, classes):
+        self.answers = [(embedding_of(number), answer) for number, answer in enumerate(classes)]
 
     def predict(self, embedding):
         given = np.asarray(embedding)

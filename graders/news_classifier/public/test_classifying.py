@@ -2,146 +2,179 @@
 
 import re
 
-from fairmark import as_array, check, expect_array, expect_equal, expect_text, fail
+import numpy as np
 
-from .test_preparing import new_classifier
-from .tools import TESTING, TRAINING, TYPE_AND_LABEL, expect_list, invent_titles, invent_vectors
+from fairmark import as_array, expect_array, expect_equal, expect_text, fail
 
-PREDICTING = [*TYPE_AND_LABEL, "set_news_label"]
-PRINTING = [*TYPE_AND_LABEL, "get_news_title"]
-ONE_HOT = 'Give each article a new array of zeros with shape [1, number_of_classes]. Label "1" is column 0.'
-ONLY_TRAINING = "Choose the articles by their data type, and keep their order."
-CLASSES = "Return what predict gives for each testing article, in order. Classes count from 0."
-LABELS = "Set each testing article's label to the string of its class plus 1, and leave the others alone."
-FORMAT = 'Print "Group 1", then its titles in the order of the list, then "Group 2", with no blank lines.'
-ONLY_TESTING = "Print testing articles only: choose them by their data type."
+from .tools import TESTING, TRAINING, expect_list, task_check
+
+TITLES = ["Rates stay put", "Late goal wins cup", "Storm closes port", "Record falls in the rain"]
 
 
-def for_training(*labels):
-    return [(TRAINING, str(label)) for label in labels]
+def give_articles(classifier, probes, kinds, titles=()):
+    """Fill list_embedding with an embedded article for each (data type, label), and return the articles.
+
+    Each has an embedding of its own: that of article n starts with the number n.
+    """
+    scripts = [
+        {"text": "some text", "size": 3, "scripted": True, "embedded": True, "number": number}
+        | {"data_type": data_type, "label": label, "title": titles[number] if titles else "A title"}
+        for number, (data_type, label) in enumerate(kinds)
+    ]
+    articles = classifier.list_embedding = probes.scripted_articles(scripts)
+    classifier.embedding_size = 3
+    return articles
 
 
-def for_testing(*labels):
-    return [(TESTING, str(label)) for label in labels]
+def pairs_of(classifier, classes):
+    pairs = expect_list(classifier.populate_record_readers(classes), "the result")
+    for pair in pairs:
+        if not isinstance(pair, tuple | list) or len(pair) != 2:
+            fail(f"Expected each item to be an (input, output) pair, but one is {pair!r:.200}.")
+    return pairs
 
 
-class Newsroom:
-    """A classifier whose list has an embedded article for each (data type, label)."""
-
-    def __init__(self, student, rng, kinds, titles=None):
-        self.student, self.kinds = student, kinds
-        self.classifier = new_classifier(student)
-        self.titles = titles or invent_titles(rng, len(kinds))
-        self.embeddings = [invent_vectors(rng, 3) for _ in kinds]
-        ready = {"text": "some text", "size": 3, "embedded": True}
-        scripts = [
-            ready | {"title": title, "data_type": data_type, "label": label, "embedding": embedding}
-            for title, (data_type, label), embedding in zip(self.titles, kinds, self.embeddings, strict=True)
-        ]
-        self.articles = self.classifier.list_embedding = student.probes().scripted_articles(scripts)
-        self.classifier.embedding_size = 3
-        self.about = "the articles " + ", ".join(
-            f"{data_type.lower()} {label!r}" for data_type, label in kinds
-        )
-
-    def pairs(self, classes, count):
-        pairs = expect_list(self.classifier.populate_record_readers(classes), "the result")
-        expect_equal(len(pairs), count, f"the number of pairs for {self.about}")
-        for pair in pairs:
-            if not isinstance(pair, tuple | list) or len(pair) != 2:
-                fail(f"Expected each item to be an (input, output) pair, but one is {pair!r:.200}.")
-        return pairs
-
-    def expect_inputs(self, classes, numbers):
-        """The inputs are the embeddings of the articles with these numbers."""
-        for (given, _), number in zip(self.pairs(classes, len(numbers)), numbers, strict=True):
-            what = f"the input for article {number + 1}"
-            expect_array(as_array(given, what), self.embeddings[number], what)
-
-    def expect_outputs(self, classes, columns):
-        """Each output is 1 in the given column, and 0 elsewhere."""
-        for (_, output), column, (_, label) in zip(
-            self.pairs(classes, len(columns)), columns, self.kinds, strict=True
-        ):
-            what = f"the output for label {label!r} of {classes} classes"
-            wanted = [[float(each == column) for each in range(classes)]]
-            expect_array(as_array(output, what).astype(float), wanted, what)
-
-    def predict(self, classes, articles=None):
-        """Run predict_result with a network that gives these classes, one for each article."""
-        self.classifier.neural_network = self.student.probes().ScriptedNetwork(self.embeddings, classes)
-        return self.classifier.predict_result(self.articles if articles is None else articles)
-
-    def labels(self):
-        return [article.get_news_label() for article in self.articles]
-
-    def expect_printed(self, groups):
-        """`groups` gives the numbers of each group's articles. Other groups may show a bare heading."""
-        self.student.printed()
-        self.classifier.print_results()
-        printed = self.student.printed().removesuffix("\n") + "\n"
-        printed = re.sub(
-            r"(?m)^Group ([1-9]\d{0,5})\n",
-            lambda line: line[0] if int(line[1]) in groups else self._unless_bare(line),
-            printed,
-        )
-        lines = [
-            line
-            for group, numbers in groups.items()
-            for line in (f"Group {group}", *(self.titles[n] for n in numbers))
-        ]
-        expect_text(printed, "".join(f"{line}\n" for line in lines), f"the output for {self.about}")
-
-    @staticmethod
-    def _unless_bare(line):
-        is_bare = re.match(r"Group \d+\n|\Z", line.string[line.end() :])
-        return "" if is_bare else line[0]
+def articles_in(pairs):
+    """The number of the article whose embedding each input is."""
+    return [round(as_array(given, "an input").flat[0]) for given, _ in pairs]
 
 
-@check("6.4", weight=15, hint="The input is what get_embedding returns, unchanged.", requires=TYPE_AND_LABEL)
-def test_pair_inputs(student, rng):
+def outputs_in(pairs):
+    """Each output as a flat list. Its shape has a check of its own."""
+    return [as_array(output, "an output").astype(float).ravel().tolist() for _, output in pairs]
+
+
+def predict(classifier, probes, articles, classes):
+    """Run predict_result with a network that gives classes[n] for article n."""
+    classifier.neural_network = probes.ScriptedNetwork(classes)
+    return classifier.predict_result(articles)
+
+
+def labels_of(articles):
+    return [article.get_news_label() for article in articles]
+
+
+def print_results(student, classifier):
+    student.printed()
+    classifier.print_results()
+    return student.printed().replace("\r\n", "\n")
+
+
+def groups_in(printed, titles):
+    """Each heading's number with the titles under it, however the output is spaced."""
+    spellings = {"".join(title.split()): title for title in titles}
+    pattern = rf"(?i:group)\W?(\d{{1,6}})|{'|'.join(map(re.escape, spellings))}"
+    groups = [(None, [])]
+    for found in re.finditer(pattern, "".join(printed.split())):
+        if found[1]:
+            groups.append((int(found[1]), []))
+        else:
+            groups[-1][1].append(spellings[found[0]])
+    return groups[not groups[0][1] :]
+
+
+def expect_groups(printed, titles, wanted):
+    """`wanted` gives each group's titles. Their order, and that of the groups, have checks of their own."""
+    got = {}
+    for number, listed in groups_in(printed, titles):
+        if listed:  # a group with no article may show a bare heading
+            got[number] = sorted(got.get(number, []) + listed)
+    expect_equal(got, {number: sorted(listed) for number, listed in wanted.items()}, "the titles by group")
+
+
+@task_check("6.4", weight=18)
+def test_pair_inputs(classifier, probes):
     """populate_record_readers gives each article's embedding as its input"""
-    Newsroom(student, rng, for_training(1, 2, 1)).expect_inputs(2, [0, 1, 2])
+    articles = give_articles(classifier, probes, [(TRAINING, "1")] * 3)
+    pairs = pairs_of(classifier, 2)
+    expect_equal(len(pairs), 3, "the number of pairs for three training articles")
+    for (given, _), article in zip(pairs, articles, strict=True):
+        expect_array(as_array(given, "an input"), article.news_embedding, "an input")
 
 
-@check("6.4", weight=15, hint=ONE_HOT, requires=TYPE_AND_LABEL)
-def test_pair_outputs(student, rng):
+@task_check("6.4", weight=18)
+def test_pair_outputs(classifier, probes):
     """populate_record_readers gives each article's label, one-hot, as its output"""
-    Newsroom(student, rng, for_training(1, 2, 2)).expect_outputs(2, [0, 1, 1])
+    give_articles(classifier, probes, [(TRAINING, "1"), (TRAINING, "2"), (TRAINING, "2")])
+    outputs = outputs_in(pairs_of(classifier, 2))
+    expect_equal(outputs, [[1, 0], [0, 1], [0, 1]], "the outputs for the labels '1', '2' and '2'")
 
 
-@check("6.4", weight=10, hint=ONLY_TRAINING, requires=TYPE_AND_LABEL)
-def test_pairs_skip_testing(student, rng):
+@task_check("6.4", weight=12)
+def test_output_shape(classifier, probes):
+    """Each output is a numpy array with shape [1, number_of_classes]"""
+    give_articles(classifier, probes, [(TRAINING, "1")] * 2)
+    pairs = pairs_of(classifier, 2)
+    assert pairs, "There are no pairs for two training articles."
+    output = as_array(pairs[0][1], "an output", types=(np.ndarray,))
+    expect_equal(output.shape, (1, 2), "the shape of an output, for two classes")
+
+
+@task_check("6.4", weight=12)
+def test_pairs_skip_testing(classifier, probes):
     """populate_record_readers leaves out testing articles"""
-    Newsroom(
-        student, rng, for_testing(-1) + for_training(2) + for_testing(-1) + for_training(1)
-    ).expect_inputs(2, [1, 3])
+    give_articles(classifier, probes, [(TESTING, "-1"), (TRAINING, "1"), (TESTING, "-1"), (TRAINING, "1")])
+    expect_equal(
+        len(pairs_of(classifier, 2)), 2, "the number of pairs for two training and two testing articles"
+    )
 
 
-@check("6.5", weight=20, hint=CLASSES, requires=PREDICTING)
-def test_predicts_classes(student, rng):
+@task_check("6.5", weight=16)
+def test_predicts_classes(classifier, probes):
     """predict_result returns the classes of the testing articles"""
-    room = Newsroom(student, rng, for_testing(-1) + for_training(1) + for_testing(-1, -1))
-    expect_equal(room.predict([1, 1, 0, 0]), [1, 0, 0], "the result when the network predicts 1, 0 and 0")
+    articles = give_articles(classifier, probes, [(TESTING, "-1")] * 3)
+    result = expect_list(predict(classifier, probes, articles, [1, 0, 0]), "the result")
+    expect_equal(result, [1, 0, 0], "the result when the network predicts 1, 0 and 0")
 
 
-@check("6.5", weight=20, hint=LABELS, requires=PREDICTING)
-def test_predicts_labels(student, rng):
-    """predict_result labels the testing articles"""
-    room = Newsroom(student, rng, for_testing(-1, -1))
-    room.predict([1, 0])
-    expect_equal(room.labels(), ["2", "1"], "the labels after the network predicts 1 and 0")
+@task_check("6.5", weight=16)
+def test_predicts_labels(classifier, probes):
+    """predict_result labels each testing article with its class plus 1"""
+    articles = give_articles(classifier, probes, [(TESTING, "-1")] * 2)
+    predict(classifier, probes, articles, [1, 0])
+    labels = list(map(str, labels_of(articles)))
+    expect_equal(labels, ["2", "1"], "the labels after the network predicts 1 and 0")
 
 
-@check("6.6", weight=25, hint=FORMAT, requires=PRINTING)
-def test_prints_groups(student, rng):
-    """print_results prints each group and its titles"""
-    Newsroom(student, rng, for_testing(1, 2, 1, 2)).expect_printed({1: [0, 2], 2: [1, 3]})
+@task_check("6.5", weight=10)
+def test_labels_are_strings(classifier, probes):
+    """The labels that predict_result gives are strings"""
+    articles = give_articles(classifier, probes, [(TESTING, "-1")])
+    predict(classifier, probes, articles, [1])
+    (label,) = labels_of(articles)
+    assert isinstance(label, str) and label != "-1", (
+        f"Expected a new label, as a string, but it is {label!r}."
+    )
 
 
-@check("6.6", weight=15, hint=ONLY_TESTING, requires=PRINTING)
-def test_prints_testing_only(student, rng):
+@task_check("6.6", weight=18)
+def test_prints_groups(student, classifier, probes):
+    """print_results prints each title under its group"""
+    give_articles(
+        classifier, probes, [(TESTING, "1"), (TESTING, "2"), (TESTING, "1"), (TESTING, "2")], TITLES
+    )
+    expect_groups(print_results(student, classifier), TITLES, {1: TITLES[::2], 2: TITLES[1::2]})
+
+
+@task_check("6.6", weight=20)
+def test_prints_exactly(student, classifier, probes):
+    """print_results spells and spaces its lines as the handout does, and prints nothing else"""
+    give_articles(
+        classifier, probes, [(TESTING, "1"), (TESTING, "2"), (TESTING, "1"), (TESTING, "2")], TITLES
+    )
+    printed = print_results(student, classifier)
+    groups = groups_in(printed, TITLES)
+    assert any(titles for _, titles in groups), f"No title was printed: {printed!r:.200}"
+    lines = [line for number, titles in groups for line in (f"Group {number or 0}", *titles)]
+    expect_text(printed.removesuffix("\n"), "\n".join(lines))
+
+
+@task_check("6.6", weight=14)
+def test_prints_testing_only(student, classifier, probes):
     """print_results leaves out training articles"""
-    Newsroom(
-        student, rng, for_training(1) + for_testing(1) + for_training(2) + for_testing(2)
-    ).expect_printed({1: [1], 2: [3]})
+    give_articles(
+        classifier, probes, [(TRAINING, "1"), (TESTING, "1"), (TRAINING, "2"), (TESTING, "2")], TITLES
+    )
+    groups = groups_in(print_results(student, classifier), TITLES)
+    printed = sorted({title for _, titles in groups for title in titles})
+    expect_equal(printed, sorted(TITLES[1::2]), "the titles that were printed")

@@ -1,169 +1,166 @@
 """Task 5.4: get_embedding. The checks supply the GloVe list, the size and the processed text."""
 
 import numpy as np
+import pytest
 
-from fairmark import as_array, check, expect_array, expect_raises, fail
+from fairmark import as_array, expect_array, expect_equal, expect_raises, fail
 
-from .tools import (
-    GLOVE,
-    NEWS,
-    WIDTH,
-    answer_of_a_timed_call,
-    expect_line,
-    invent_vectors,
-    invent_words,
-    padded,
-)
+from .tools import WIDTH, expect_line, invent_vectors, task_check
 
 LINE = "***Getembedding Process Terminated***"
-NEEDS = GLOVE + NEWS
-ROWS = "Row i is the vector of word i of self.processed_text, from Toolkit.list_glove."
-PAD = "The result always has self.size rows. Start from zeros, and fill rows from the top."
-CUT = "Stop once self.size rows are filled."
-SKIP = "A word that GloVe lacks takes no row, and does not count towards the size."
-ONCE = "Keep the result in self.news_embedding, and on later calls return it as it is."
+WORDS = ["bridge", "castle", "garden", "island", "market", "river"]
 
 
-class Words:
-    """A GloVe list in the worker. A text is given as row numbers, with None for a word that GloVe lacks."""
+class GloveList:
+    """Fills Toolkit.list_glove with these words, and makes articles to embed with it."""
 
-    def __init__(self, student, words, matrix):
+    def __init__(self, student, probes, words, matrix):
         student.module("articles_embedding")
-        self.probes, self.words, self.matrix = student.probes(), words, matrix
-        self.probes.load_gloves(words, matrix)
+        probes.load_gloves(words, matrix)
+        self.article = probes.scripted_article
+        self.vectors, self.width = dict(zip(words, matrix, strict=True)), matrix.shape[1]
 
-    def article(self, rows, size, processed=True):
-        text = " ".join("unheard" if row is None else self.words[row] for row in rows)
-        return self.probes.scripted_article(text, size=size, processed=processed)
+    def embed(self, text, size):
+        """The embedding, with a row for each word. Its type and layout have a check of their own."""
+        array = as_array(self.article(text, size=size).get_embedding(), "the embedding").astype(float)
+        if array.ndim == 2 and array.shape[0] == self.width != array.shape[1]:
+            return array.T
+        return array.reshape(-1, self.width) if array.size % self.width == 0 else array
 
-    def expect(self, rows, size, filled):
-        """The embedding of the text `rows` holds the vectors `filled`, and then zeros."""
-        article = self.article(rows, size)
-        what = f"the embedding of {article.processed_text!r:.150} with size {size}"
-        expect_array(article.get_embedding(), padded(self.matrix[filled], size), what)
+    def words_in(self, embedding):
+        """The word whose vector each row is, up to the zeros at the end."""
+
+        def word_of(row):
+            words = (word for word, vector in self.vectors.items() if np.allclose(row, vector, atol=1e-6))
+            return next(words, "?") if row.any() else "0"
+
+        if embedding.shape[1:] != (self.width,):
+            fail(f"Expected rows of {self.width} numbers, but the embedding has shape {embedding.shape}.")
+        return " ".join(map(word_of, embedding)).rstrip(" 0")
+
+    def expect_words(self, text, words):
+        """The rows are those of `words`. One size fits the text and one is ample, and either will do, as
+        padding and cutting have checks of their own."""
+        got = self.words_in(self.embed(text, len(text.split())))
+        if got != words and self.words_in(self.embed(text, len(text) + 2 * self.width)) != words:
+            expect_equal(
+                got, words, f"the words whose vectors make the embedding of {text!r:.200} (0 is zeros)"
+            )
 
 
-def invent_glove(student, rng, count=12, width=WIDTH):
-    return Words(student, sorted(invent_words(rng, count)), invent_vectors(rng, count, width))
+@pytest.fixture
+def glove(student, probes, rng):
+    return GloveList(student, probes, WORDS, invent_vectors(rng, len(WORDS)))
 
 
-def some_rows(rng, count):
-    return rng.permutation(12)[:count].tolist()
+@task_check("5.4", weight=10)
+def test_embeds_words(glove):
+    """get_embedding gives one row for each word"""
+    glove.expect_words("river bridge market", "river bridge market")
 
 
-def try_once(student, article):
+@task_check("5.4", weight=6, after=["embeds_words"])
+def test_embedding_layout(glove, marking):
+    """get_embedding returns a numpy array of floats, with shape [size, vector size]"""
+    embedding = glove.article("river bridge market", size=3).get_embedding()
+    array = as_array(embedding, "the embedding", types=(np.ndarray,))
+    assert array.shape[1:] == (WIDTH,), f"Expected the shape (3, {WIDTH}), but got {array.shape}."
+    assert array.dtype.kind == "f", f"Expected an array of floats, but it holds {array.dtype}."
+    if "embeds_words" in marking.failed_earlier:
+        assert array.any(), "The array holds only zeros."
+
+
+@task_check("5.4", weight=8)
+def test_pads_short_text(glove):
+    """get_embedding pads a short text with zeros"""
+    embedding = glove.embed("river bridge", 20)
+    expect_equal(len(embedding), 20, "the number of rows for 'river bridge' with size 20")
+    assert embedding[:2].any(), "For 'river bridge' with size 20, the first two rows are only zeros."
+    expect_array(embedding[2:], np.zeros((18, WIDTH)), "the rows after the two words")
+
+
+@task_check("5.4", weight=6, requires=["embeds_words"])
+def test_cuts_long_text(glove):
+    """get_embedding keeps the first `size` words of a long text"""
+    embedding = glove.embed("river bridge market castle island garden", 4)
+    expect_equal(
+        glove.words_in(embedding), "river bridge market castle", "the words kept of six, with size 4"
+    )
+    expect_equal(len(embedding), 4, "the number of rows")
+
+
+@task_check("5.4", weight=6, requires=["embeds_words"])
+def test_skips_unknown_words(glove):
+    """get_embedding gives no row to a word that GloVe lacks"""
+    glove.expect_words("river unheard bridge", "river bridge")
+
+
+@task_check("5.4", weight=6)
+def test_invalid_size(glove):
+    """get_embedding raises InvalidSizeException when the size is not set"""
+    with expect_raises("InvalidSizeException"):
+        glove.article("river bridge", size=-1).get_embedding()
+
+
+@task_check("5.4", weight=6)
+def test_invalid_text(glove):
+    """get_embedding raises InvalidTextException when the text is not processed"""
+    with expect_raises("InvalidTextException"):
+        glove.article("river bridge", size=2, processed=False).get_embedding()
+
+
+@task_check("5.4", weight=4)
+def test_exception_messages(student, glove, probes):
+    """The two exceptions have their messages"""
+    articles = glove.article("river", size=-1), glove.article("river", size=1, processed=False)
+    student.trying("get_embedding(), with no size, and with no processed text")
+    failures = [probes.failure_of(article.get_embedding) for article in articles]
+    assert any(names for names, *_ in failures), "Neither exception was raised."
+    for (names, message, _), wanted in zip(failures, ["Invalid size", "Invalid text"], strict=True):
+        if {"InvalidSizeException", "InvalidTextException"} & set(names):
+            expect_equal(message, wanted, f"the message of {names[0]}")
+
+
+@task_check("5.4", weight=2)
+def test_terminated_line(student, glove, probes):
+    """get_embedding prints its *** line"""
+    for size, processed, times, when in [
+        (1, False, 1, "with no processed text"),
+        (-1, True, 0, "with no size"),
+        (1, True, 0, "when all is well"),
+    ]:
+        student.trying(f"get_embedding(), {when}")
+        *_, printed = probes.failure_of(glove.article("river", size=size, processed=processed).get_embedding)
+        expect_line(printed, LINE, times, when)
+
+
+@task_check("5.4", weight=6)
+def test_embeds_once(student, glove, probes):
+    """get_embedding keeps its result in news_embedding, and does its work only once"""
+    article = glove.article("river bridge market", size=3)
     first = as_array(article.get_embedding(), "the embedding")
-    expect_array(article.news_embedding, first, "news_embedding, after get_embedding")
-    expect_array(article.get_embedding(), first, "what a second call of get_embedding returns")
-    kept = student.attribute(article, "news_embedding")
-    student.probes().disturb_gloves()
-    again = article.get_embedding()
-    if student.attribute(article, "news_embedding") != kept or not np.array_equal(as_array(again), first):
+    expect_array(as_array(article.news_embedding, "news_embedding"), first, "news_embedding")
+    second, kept = as_array(article.get_embedding()), student.attribute(article, "news_embedding")
+    probes.disturb_gloves()
+    third = as_array(article.get_embedding())
+    if student.attribute(article, "news_embedding") != kept or not np.array_equal(third, second):
         fail("A later call of get_embedding on the same article worked its embedding out again.")
 
 
-@check("5.4", weight=10, hint=ROWS, requires=NEEDS)
-def test_embeds_words(student, rng):
-    """get_embedding gives one row for each word"""
-    rows = some_rows(rng, 3)
-    invent_glove(student, rng).expect(rows, 3, rows)
+@task_check("5.4", weight=5, requires=["embeds_words"])
+def test_repeats_embedding(glove):
+    """A second get_embedding gives the same values as the first"""
+    article = glove.article("river bridge market", size=3)
+    first = as_array(article.get_embedding(), "the embedding")
+    expect_array(as_array(article.get_embedding()), first, "what a second call of get_embedding returns")
 
 
-@check("5.4", weight=5, hint=PAD, requires=NEEDS)
-def test_pads_short_text(student, rng):
-    """get_embedding pads a short text with zeros"""
-    rows = some_rows(rng, 2)
-    invent_glove(student, rng).expect(rows, 5, rows)
-
-
-@check("5.4", weight=5, hint=CUT, requires=NEEDS)
-def test_cuts_long_text(student, rng):
-    """get_embedding cuts a long text short"""
-    rows = some_rows(rng, 6)
-    invent_glove(student, rng).expect(rows, 4, rows[:4])
-
-
-@check("5.4", weight=5, hint=SKIP, requires=NEEDS)
-def test_skips_unknown_words(student, rng):
-    """get_embedding gives no row to a word that GloVe lacks"""
-    first, second = some_rows(rng, 2)
-    invent_glove(student, rng).expect([first, None, second], 3, [first, second])
-
-
-@check("5.4", weight=5, hint="Raise InvalidSizeException while self.size is -1.", requires=NEEDS)
-def test_invalid_size(student, rng):
-    """get_embedding raises InvalidSizeException when the size is not set"""
-    article = invent_glove(student, rng).article(some_rows(rng, 2), -1)
-    with expect_raises("InvalidSizeException"):
-        article.get_embedding()
-
-
-@check(
-    "5.4",
-    weight=5,
-    hint="Raise InvalidTextException while self.processed_text is empty. Do not process it here.",
-    requires=NEEDS,
-)
-def test_invalid_text(student, rng):
-    """get_embedding raises InvalidTextException when the text is not processed"""
-    article = invent_glove(student, rng).article(some_rows(rng, 2), 2, processed=False)
-    with expect_raises("InvalidTextException"):
-        article.get_embedding()
-
-
-@check(
-    "5.4", weight=4, hint='The messages are "Invalid size" and "Invalid text", to the letter.', requires=NEEDS
-)
-def test_exception_messages(student, rng):
-    """The two exceptions have their messages"""
-    glove = invent_glove(student, rng)
-    with expect_raises("InvalidSizeException", "Invalid size"):
-        glove.article([0], -1).get_embedding()
-    with expect_raises("InvalidTextException", "Invalid text"):
-        glove.article([0], 1, processed=False).get_embedding()
-
-
-@check(
-    "5.4",
-    weight=2,
-    hint="Print the line, to the letter, just before you raise InvalidTextException.",
-    requires=NEEDS,
-)
-def test_terminated_line(student, rng):
-    """get_embedding prints its *** line"""
-    glove = invent_glove(student, rng)
-    for size, processed, when in [
-        (1, False, "with no processed text"),
-        (-1, True, "with no size"),
-        (1, True, "when all is well"),
-    ]:
-        student.trying(f"get_embedding(), {when}")
-        *_, printed = student.probes().failure_of(glove.article([0], size, processed).get_embedding)
-        expect_line(printed, LINE, int(not processed), when)
-
-
-@check("5.4", weight=5, hint=ONCE, requires=NEEDS)
-def test_embeds_once(student, rng):
-    """get_embedding does its work once, and gives the same array again"""
-    try_once(student, invent_glove(student, rng).article(some_rows(rng, 3), 3))
-
-
-@check("5.4", weight=10, hint=ONCE, requires=["embeds_words", "pads_short_text", "cuts_long_text"])
-def test_embedding_speed(student, rng, marking, expected):
+@task_check("5.4", weight=8, requires=["embeds_words", "embeds_once"])
+def test_embedding_speed(student, probes, marking):
     """Repeated calls of get_embedding are within the time limit"""
-    words = expected("glove_file")["words"].split()
-    glove = Words(student, words, rng.random((len(words), WIDTH), dtype=np.float32))
-    repeat, calls = student.probes().repeat, marking.setting("repeated_calls")
-    answers = []
-
-    def trials():
-        for _ in range(2):
-            rows = rng.integers(len(words), size=100).tolist()
-            method = glove.article(rows, len(rows)).get_embedding
-            yield lambda method=method, rows=rows: answers.append((repeat(method, calls), rows))
-
+    student.module("articles_embedding")
+    text = " ".join(probes.load_many_gloves(38_534, WIDTH, every=386))
+    method = probes.scripted_article(text, size=100).get_embedding
+    calls, limit_ms = marking.setting("repeated_calls"), marking.setting("get_embedding_ms")
     student.trying(f"get_embedding(), {calls} times on an article of 100 words")
-    student.expect_speed("A call of get_embedding", marking.setting("get_embedding_ms"), trials(), calls)
-    embedding, rows = answers[-1]
-    with answer_of_a_timed_call():
-        expect_array(embedding, glove.matrix[rows], "the embedding of the timed article")
+    student.expect_speed("A call of get_embedding", limit_ms, [lambda: probes.repeat(method, calls)], calls)

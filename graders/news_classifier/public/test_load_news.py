@@ -2,156 +2,124 @@
 
 from functools import cache
 
-from fairmark import check, expect_equal, fail
+from fairmark import expect_equal, fail
 
 from .test_pages import page
-from .tools import (
-    TESTING,
-    TRAINING,
-    TYPE_AND_LABEL,
-    answer_of_a_timed_call,
-    expect_list,
-    invent_titles,
-    shown,
-    shuffled,
-)
+from .tools import TESTING, TRAINING, expect_list, invent_titles, shown, shuffled, task_check
 
-NEEDS = [*TYPE_AND_LABEL, "get_news_title", "get_news_content"]
-TRIALS = 5
-READ = "Read each whole page, and give NewsArticles the title, content, data type and label, in that order."
-ORDER = "A folder lists its files in no particular order: sort their names."
-ONLY_HTM = 'Load a file only if its name ends in ".htm".'
+FIELDS = ["title", "content", "data type", "label"]
 
 
-def start(student, stories):
-    """A Toolkit, with an empty News folder and a parser that knows these (title, content, type, label)."""
-    toolkit = student.module("toolkit").Toolkit()
-    student.remove("resources/News")
+def stand_in_for_parser(student, stories):
+    """Give HtmlParser the answers for these (title, content, type, label), and for no other page."""
     get_data_type, get_label = student.probes().answers_by_title(stories)
     student.patch("html_parser.HtmlParser.get_data_type", get_data_type)
     student.patch("html_parser.HtmlParser.get_label", get_label)
-    return toolkit
 
 
-def invent_stories(rng, count):
-    kinds = [(TRAINING, "1"), (TESTING, "-1"), (TRAINING, "2")] * count
-    return [[title, f"Today {title}.", *kinds[n]] for n, title in enumerate(invent_titles(rng, count))]
-
-
-def write_pages(student, rng, names, stories, folder="resources"):
-    for name, (title, content, data_type, label) in shuffled(rng, list(zip(names, stories, strict=True))):
+def write_pages(student, rng, stories, folder="resources"):
+    """Fill a News folder with a page for each file name and story, in any order."""
+    stand_in_for_parser(student, list(stories.values()))
+    student.remove(f"{folder}/News")
+    for name, (title, content, data_type, label) in shuffled(rng, list(stories.items())):
         tags = [f"<datatype>Training</datatype>\n<label>{label}</label>"] if data_type == TRAINING else []
         student.write(f"{folder}/News/{name}", page(*tags, title=title, content=content))
 
 
-def numbered(count):
-    return [f"{number:02}.htm" for number in range(1, count + 1)]
+def stories_for(rng, names):
+    titles = invent_titles(rng, len(names))
+    return {name: [title, f"{title}.", TRAINING, "1"] for name, title in zip(names, titles, strict=True)}
 
 
-def describe(student, list_news):
-    kind = student.module("news_articles").NewsArticles
-    for news in expect_list(list_news, "what load_news returns")[:3]:
-        if not student.is_instance(news, kind):
-            fail(f"Expected load_news to return NewsArticles objects, but one is {news!r:.200}.")
-    return student.probes().describe_news(list_news)
+def load(toolkit, probes):
+    """The four values of each article that load_news returns."""
+    return probes.describe_news(expect_list(toolkit.load_news(), "what load_news returns"))
 
 
-def titles_of(student, list_news):
-    return [str(title) for title, *_ in describe(student, list_news)]
+def files_loaded(toolkit, probes, stories):
+    """The file that each loaded article came from, whichever of its values shows it."""
+    return [
+        next((name for name, story in stories.items() if story[0] in str(article)), "an unknown page")
+        for article in load(toolkit, probes)
+    ]
 
 
-def expect_stories(student, list_news, stories):
+def expect_stories(articles, stories):
     """The right articles, in any order."""
-    expect_equal(
-        sorted(titles_of(student, list_news)), sorted(story[0] for story in stories), "the sorted titles"
-    )
-    wanted = sorted([title, content, shown(data_type), label] for title, content, data_type, label in stories)
-    got = sorted(describe(student, list_news), key=lambda row: [str(value) for value in row])
-    for row, story in zip(got, wanted, strict=True):
-        for name, value, right in zip(["title", "content", "data type", "label"], row, story, strict=True):
-            expect_equal(value, right, f"the {name} of the article {story[0]!r}")
+    expect_equal(len(articles), len(stories), "the number of articles")
+    for got, (title, content, data_type, label) in zip(
+        sorted(articles, key=lambda article: str(article[0])), sorted(stories), strict=True
+    ):
+        for field, value, right in zip(FIELDS, got, [title, content, shown(data_type), label], strict=True):
+            expect_equal(value, right, f"the {field} of the article {title!r}")
 
 
-def try_order(student, rng, names):
-    stories = invent_stories(rng, len(names))
-    toolkit = start(student, stories)
-    write_pages(student, rng, names, stories)
-    titles = [story[0] for story in stories]
-    expect_equal(titles_of(student, toolkit.load_news()), titles, f"the titles of {names[0]} to {names[-1]}")
-
-
-def try_decoys(student, rng, decoys):
-    names = [*numbered(2), *decoys]
-    stories = invent_stories(rng, len(names))
-    toolkit = start(student, stories)
-    write_pages(student, rng, names, stories)
-    files = {story[0]: name for story, name in zip(stories, names, strict=True)}
-    loaded = sorted(files.get(title, title) for title in titles_of(student, toolkit.load_news()))
-    expect_equal(loaded, numbered(2), f"the files that were loaded, out of {', '.join(names)}")
-
-
-@check("4.2", weight=20, hint=READ, requires=NEEDS)
-def test_loads_news(student, rng):
+@task_check("4.2", weight=20)
+def test_loads_news(student, toolkit, probes, rng):
     """load_news makes an article of each page"""
-    stories = invent_stories(rng, 3)
-    toolkit = start(student, stories)
-    write_pages(student, rng, numbered(3), stories)
-    expect_stories(student, toolkit.load_news(), stories)
+    stories = {
+        "01.htm": ["Rates stay put", "The bank did nothing.", TRAINING, "1"],
+        "02.htm": ["Storm closes port", "No boats sailed.", TESTING, "-1"],
+        "03.htm": ["Late goal wins cup", "It rained.", TRAINING, "2"],
+    }
+    write_pages(student, rng, stories)
+    expect_stories(load(toolkit, probes), stories.values())
 
 
-@check("4.2", weight=5, hint=ORDER, requires=NEEDS)
-def test_news_order(student, rng):
+@task_check("4.2", weight=12)
+def test_news_order(student, toolkit, probes, rng):
     """load_news keeps to the order of the file names"""
-    try_order(student, rng, numbered(12))
+    stories = stories_for(rng, [f"{number:02}.htm" for number in range(1, 13)])
+    write_pages(student, rng, stories)
+    loaded = files_loaded(toolkit, probes, stories)
+    assert len(loaded) > 1, f"The folder has 12 pages, but {len(loaded)} came back."
+    hint = "A folder lists its files in no particular order."
+    expect_equal(loaded, sorted(loaded), "the files that the articles came from", hint)
 
 
-@check("4.2", weight=8, hint=ONLY_HTM, requires=NEEDS)
-def test_skips_other_files(student, rng):
+@task_check("4.2", weight=10)
+def test_skips_other_files(student, toolkit, probes, rng):
     """load_news skips files that are not .htm"""
-    try_decoys(student, rng, ["notes.txt"])
+    stories = stories_for(rng, ["01.htm", "02.htm", "03.htm", "notes.txt"])
+    write_pages(student, rng, stories)
+    loaded = files_loaded(toolkit, probes, stories)
+    assert "02.htm" in loaded and "notes.txt" not in loaded, f"Of {list(stories)}, it loaded {loaded}."
 
 
-@check(
-    "4.2", weight=5, hint="Do not write the path yourself: ask get_file_from_resource for it.", requires=NEEDS
-)
-def test_finds_news_folder(student, rng):
+@task_check("4.2", weight=5)
+def test_finds_news_folder(student, toolkit, probes, rng):
     """load_news gets its path from get_file_from_resource"""
-    stories = invent_stories(rng, 2)
-    toolkit = start(student, stories)
-    write_pages(student, rng, numbered(1), stories[:1])
-    write_pages(student, rng, numbered(1), stories[1:], "elsewhere")
-    student.patch("toolkit.Toolkit.get_file_from_resource", student.probes().resources_in("elsewhere"))
-    got = titles_of(student, toolkit.load_news())
-    expect_equal(got, [stories[1][0]], "the titles, with the resources in another folder")
+    stories = stories_for(rng, ["01.htm", "02.htm", "03.htm"])
+    write_pages(student, rng, stories_for(rng, ["01.htm"]))
+    write_pages(student, rng, stories, "elsewhere")
+    student.patch("toolkit.Toolkit.get_file_from_resource", probes.resources_in("elsewhere"))
+    if "02.htm" not in files_loaded(toolkit, probes, stories):
+        fail("get_file_from_resource led to another folder, but the pages there were not loaded.")
 
 
 @cache
-def course_page(data, name):
-    return (data.public / "resources" / "News" / name).read_bytes()
+def course_pages(data):
+    return {path.name: path.read_bytes() for path in sorted((data.public / "resources/News").glob("*.htm"))}
 
 
-@check(
-    "4.2",
-    weight=15,
-    hint="Read each file once, in one go, and call each of HtmlParser's methods once on it.",
-    requires=["loads_news"],
-)
-def test_load_news_speed(student, data, marking, expected):
+@task_check("4.2", weight=15, requires=["loads_news"])
+def test_load_news_speed(student, toolkit, probes, data, marking):
     """load_news reads the whole News folder within the time limit"""
-    originals, stories = expected("news_folder"), []
-    toolkit = student.module("toolkit").Toolkit()
+    stand_in_for_parser(student, [])
     results = []
 
-    def trials():
-        for number in range(1, TRIALS + 1):
-            # Each load reads pages that no earlier one has seen.
-            stories[:] = [[f"{number}. {title}", *rest] for title, *rest in originals.values()]
-            start(student, stories)
-            for name in originals:
-                changed = course_page(data, name).replace(b"<title>", b"<title>%d. " % number, 1)
-                student.write(f"resources/News/{name}", changed)
-            yield lambda: results.append(toolkit.load_news())
+    def folders():
+        for number in range(1, 6):  # each load reads pages that no earlier one has seen
+            for name, content in course_pages(data).items():
+                student.write(
+                    f"resources/News/{name}", content.replace(b"<title>", b"<title>%d. " % number, 1)
+                )
+            yield lambda: results.append(student.hold(toolkit.load_news))
 
-    student.expect_speed("load_news", marking.setting("load_news_ms"), trials())
-    with answer_of_a_timed_call():
-        expect_stories(student, results[-1], stories)
+    student.expect_speed("load_news", marking.setting("load_news_ms"), folders())
+    new = [
+        title for title, *_ in probes.describe_news(results[-1]) if str(title).startswith(f"{len(results)}. ")
+    ]
+    assert len(new) >= len(course_pages(data)), (
+        f"The time is within the limit, but only {len(new)} pages were read."
+    )

@@ -1,20 +1,37 @@
 """Inputs and comparisons that several checks share."""
 
-import contextlib
-
 import numpy as np
 
-from fairmark import fail
+from fairmark import check, fail
 
 WIDTH = 50
 TRAINING, TESTING = "TRAINING", "TESTING"
 
-UNTIMED = "The time is within the limit, but the answer is wrong. Put the task's other checks right first."
-
-# The constructors and getters that later checks cannot do without.
+# For each task, the checks of the constructors, getters and setters that it uses.
 GLOVE = ["glove_constructor", "get_vocabulary", "get_vector"]
-NEWS = ["news_constructor"]
-TYPE_AND_LABEL = [*NEWS, "get_news_type", "get_news_label"]
+ARTICLE = ["news_constructor", "makes_article"]
+USES = {
+    "4.2": ["news_constructor", "get_news_title", "get_news_content", "get_news_type", "get_news_label"],
+    "5.2": ARTICLE,
+    "5.3": [*ARTICLE, "get_news_content"],
+    "5.4": [*ARTICLE, *GLOVE],
+    "6.1": GLOVE,
+    "6.2": [*ARTICLE, *GLOVE],
+    "6.3": ARTICLE,
+    "6.4": [*ARTICLE, "get_news_type", "get_news_label"],
+    "6.5": [*ARTICLE, "get_news_type", "get_news_label", "set_news_label"],
+    "6.6": [*ARTICLE, "get_news_type", "get_news_label", "get_news_title"],
+}
+
+
+def task_check(task, *, requires=(), after=(), **options):
+    """As `check`, for a task that uses the classes of Tasks 1 and 2.
+
+    It is blocked while their constructors fail. The `probes` fixture stands in for anything else that does.
+    """
+    constructors = [name for name in USES[task] if name.endswith("_constructor")]
+    others = [name for name in USES[task] if name not in constructors]
+    return check(task, requires=[*constructors, *requires], after=[*others, *after], **options)
 
 
 def invent_words(rng, count):
@@ -48,23 +65,17 @@ def shown(data_type):
 
 
 def expect_list(value, what):
-    if not isinstance(value, list):
+    if not isinstance(value, list | tuple | np.ndarray):
         fail(f"Expected {what} to be a list, but got {value!r:.200}.")
-    return value
+    return list(value)
 
 
 def expect_new_list(student, function, *args):
-    if student.hold(function, *args) == student.hold(function, *args):
+    first, second = student.hold(function, *args), student.hold(function, *args)
+    if student.type_name(first) != "list":
+        fail(f"Expected a list, but got a {student.type_name(first)}.", "The result must be a list.")
+    if first == second:
         fail("Two calls returned the very same list, so the second changes what the first gave.")
-
-
-@contextlib.contextmanager
-def answer_of_a_timed_call():
-    """The check's own hint is about speed, and would mislead."""
-    try:
-        yield
-    except AssertionError as failure:
-        fail(str(failure), UNTIMED)
 
 
 def expect_line(printed, line, times, when):
@@ -73,7 +84,3 @@ def expect_line(printed, line, times, when):
     if count != times:
         wanted = {0: "not to be printed", 1: "once"}.get(times, f"{times} times")
         fail(f"Expected the line {line} {wanted} {when}, but found it {count} times in {printed!r:.300}.")
-
-
-def padded(rows, size):
-    return np.pad(rows, [(0, size - len(rows)), (0, 0)])

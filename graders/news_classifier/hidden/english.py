@@ -13,8 +13,6 @@ VERBS = {
     "announced": "announce", "came": "come", "decided": "decide", "gave": "give", "kept": "keep",
     "knew": "know", "received": "receive", "told": "tell", "took": "take", "went": "go", "wrote": "write",
 }  # fmt: skip
-# A lemmatiser may give these back with a capital.
-NAMES = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "January", "February", "July", "October"]
 STOP_WORDS = [
     "about", "and", "because", "between", "but", "for", "from", "if", "into", "of", "or", "the", "they",
     "through", "to", "was", "were", "which", "with", "you",
