@@ -192,7 +192,7 @@ def test_populates_own_articles(student, classifier, probes, marking, rng):
         return
     words, matrix = sorted(PLAIN), invent_vectors(rng, len(PLAIN))
     probes.load_gloves(words, matrix)
-    warm_up(student, probes.load_lemmatiser)
+    warm_up(student, probes.load_lemmatiser, marking.setting("lemmatiser_seconds"))
     kind, testing = (
         student.module("articles_embedding").ArticlesEmbedding,
         student.module("news_articles").DataType.TESTING,

@@ -25,11 +25,16 @@ def classifier(student, probes):
 
 
 @pytest.fixture
-def article_of(student, probes):
+def article_of(student, probes, marking):
     """Makes an ArticlesEmbedding from its content. Your lemmatiser has been loaded by then."""
     student.module("articles_embedding")
     student.trying("get_news_content(), on an article whose content is 'The rivers rose.'")
-    warm_up(student, probes.load_lemmatiser)
+    try:
+        warm_up(student, probes.load_lemmatiser, marking.setting("lemmatiser_seconds"))
+    except BaseException as error:
+        if getattr(error, "outcome", "") == "timeout" and "stanza" in student.source("articles_embedding.py"):
+            marking.review("get_news_content ran out of time, perhaps only because Stanza is slow to load.")
+        raise
     student.trying("")
     return probes.new_article
 

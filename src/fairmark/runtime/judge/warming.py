@@ -8,13 +8,13 @@ from .student import Student
 RELOADS = 3
 
 
-def warm_up(student: Student, action: Callable[[], Any]) -> None:
-    """Call `action`, a handle to a function in the worker, with the CPU limit of an import.
+def warm_up(student: Student, action: Callable[[], Any], cpu_seconds: float) -> None:
+    """Call `action`, a handle to a function in the worker, with a CPU limit of its own.
 
     The check's own limit then starts afresh. Three times what `action` took is added to it, for code that
     loads its model again on every call.
     """
     assert student.worker, "a handle belongs to a worker"
     watchdog = student.worker.host.watchdog
-    watchdog.allow(student.submission.suite.rubric.limits.import_seconds)
+    watchdog.allow(cpu_seconds)
     watchdog.allow(student.cpu_seconds + RELOADS * student.cpu_time(action))
