@@ -32,7 +32,7 @@ def test_clustering_features(student, marking, rng):
         fail("The rows differ.", "The rows given to kmeans are not the reviews' document vectors, in order.")
 
 
-@check("cluster_reviews_w2v", hint="This check calls the function twice, with other reviews the second time.")
+@check("cluster_reviews_w2v", hint="Vectors learnt from the reviews that are passed in, at every call.")
 def test_clustering_again(student, rng):
     """A second call clusters its own reviews"""
     words = draw_words(rng, 3 * 33 + 3 * 36)
@@ -57,7 +57,7 @@ def test_clustering_arguments(student, rng):
     "cluster_reviews_w2v",
     weight=2,
     after=[*HELPERS, "clustering_features"],
-    hint="This check clusters a few short reviews, with gensim and none of the stand-ins.",
+    hint="A clustering of a few short reviews that runs with gensim and none of the stand-ins.",
 )
 def test_clustering_with_own_functions(student, marking, rng):
     """cluster_reviews_w2v works with your own train_w2v, document_to_vector and kmeans"""

@@ -29,7 +29,7 @@ def unit_rows(X):
     return X / np.maximum(np.linalg.norm(X, axis=1, keepdims=True), 1e-12)
 
 
-@check("get_features_tfidf", weight=4, hint="This check fits a simple classifier to the rows of X_fit.")
+@check("get_features_tfidf", weight=4, hint="A row for each document, in order, whose features are words.")
 def test_tfidf_predicts(student, seed, marking):
     """The features tell words apart, so that they predict a review's sentiment"""
     texts, is_positive = reviews(seed)
@@ -91,7 +91,7 @@ def test_document_of_one_word(student, spiky_words, rng):
             )
 
 
-@check("document_to_vector", weight=5, hint="This check changes one word at a time, in any of the sentences.")
+@check("document_to_vector", weight=5, hint="A vector that changes if any one word of any sentence does.")
 def test_document_uses_every_word(student, spiky_words):
     """Every word of every sentence bears on a document's vector"""
     words, table = spiky_words

@@ -37,7 +37,7 @@ def continues(student, weights, x, h_last):
     return close(resumed, whole[:, -3:]) and not close(resumed, afresh)
 
 
-@check("forward", weight=3, hint="This check puts its own weights in the layers, and tries several shapes.")
+@check("forward", weight=3, hint="The logits of emb, gru and linear in turn, for a batch of any shape.")
 def test_forward_logits(student, weights, rng):
     """forward gives the right logits for any batch, and every layer can learn"""
     for shape in (1, 1), (1, 5), (4, 1), (3, 20):
@@ -49,7 +49,7 @@ def test_forward_logits(student, weights, rng):
 
 
 @check(
-    "forward", weight=3, hint="This check gives the second half of a batch, with the state after the first."
+    "forward", weight=3, hint="The same logits for a name in two halves, joined by h_last, as for the whole."
 )
 def test_forward_resumes(student, weights, rng):
     """forward starts from h_last"""
@@ -64,7 +64,10 @@ def test_forward_resumes(student, weights, rng):
 
 
 @check(
-    "forward", weight=2, after=["forward_resumes"], hint="This check looks at h, the second of the results."
+    "forward",
+    weight=2,
+    after=["forward_resumes"],
+    hint="The GRU's state after the last step, as the second result.",
 )
 def test_forward_returns_state(student, marking, weights, rng):
     """forward returns the state that the GRU ends with"""

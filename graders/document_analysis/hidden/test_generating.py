@@ -17,7 +17,7 @@ FORWARD = ["forward_logits", "forward_resumes", "forward_returns_state", "forwar
     "gen_string",
     weight=2,
     after=["samples"],
-    hint='In this check, each character depends on the one before, until ".". The likeliest only just leads.',
+    hint='The likeliest character at each step, even by a little, fed back to the model until ".".',
 )
 @with_either_helper
 def test_generation_follows_the_model(student, marking, rng, own=False):
@@ -29,7 +29,7 @@ def test_generation_follows_the_model(student, marking, rng, own=False):
             expect_equal(naming.gen_string(student, table, own, sample=sample), name, "the name")
 
 
-@check("gen_string", weight=1.5, hint='In this check, the model writes no "." within max_len characters.')
+@check("gen_string", weight=1.5, hint='Exactly max_len characters, if no "." comes sooner.')
 @with_either_helper
 def test_generation_length(student, rng, own=False):
     """gen_string stops at max_len"""
@@ -67,7 +67,7 @@ def test_sampling(student, rng, own=False):
     weight=2,
     requires=["argmax_example"],
     after=[*FORWARD, "samples"],
-    hint="This check uses your RNNLM with its real layers, where the others use a scripted model.",
+    hint="Code that runs on your RNNLM with its real layers. Other checks use a scripted model.",
 )
 def test_generation_with_own_model(student, marking, rng):
     """gen_string works with your own forward"""

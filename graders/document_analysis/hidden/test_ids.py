@@ -16,7 +16,11 @@ def rows(names, width, ids=IDS):
     return np.array(padded, dtype=float)
 
 
-@check("seqs_to_ids", weight=3, hint="This check tries short names, and leaves max_len at its default of 20.")
+@check(
+    "seqs_to_ids",
+    weight=3,
+    hint="A row for each name, in order: its ids from char_to_id, then zeros up to 20.",
+)
 @settings(max_examples=10)
 @given(names=st.lists(st.text(ALPHABET, min_size=1, max_size=19), min_size=1, max_size=6))
 @example(names=["Al 2.", "Al 2.", "x"])
@@ -27,9 +31,7 @@ def test_ids_padded(student, names):
         expect_array(seqs_to_ids(student, names, ids), rows(names, 20, ids), "the ids")
 
 
-@check(
-    "seqs_to_ids", weight=2, hint="This check tries names of 20 characters and more, with a max_len of 20."
-)
+@check("seqs_to_ids", weight=2, hint="The first 20 ids of a name that has 20 characters or more.")
 def test_ids_cut(student, rng):
     """seqs_to_ids cuts long names"""
     names = [draw_name(rng, length) + "." for length in rng.permutation([19, 20, 45])]
@@ -39,7 +41,7 @@ def test_ids_cut(student, rng):
     expect_array(result, rows(names, 20), "the ids")
 
 
-@check("seqs_to_ids", weight=2, after=["ids_cut"], hint="This check tries a max_len below 20, and one above.")
+@check("seqs_to_ids", weight=2, after=["ids_cut"], hint="Rows of max_len ids, below 20 or above it.")
 def test_ids_any_length(student, marking, rng):
     """seqs_to_ids uses the max_len that it is given"""
     for width in 2, int(rng.integers(3, 15)), int(rng.integers(22, 40)):

@@ -15,8 +15,8 @@ from ..public.tools import as_pair, probes, with_either_helper
 OPPOSITE = dense([[1, -2, 0], [-3, 6, 0]])
 BALANCED = dense([[2, -2, 0], [1, -3, 2]])  # each sums to zero, but is no zero vector
 SHAPES = [(1, 1, 2), (1, 3, 5), (7, 1, 4), (4, 4, 4), (12, 5, 9)]  # points, centroids, width
-ANY_VECTORS = "This check tries vectors of many lengths, with zeros and negative numbers in them."
-SPARSE_DATA = "This check passes the data as a csr_matrix, and the centroids as an array."
+ANY_VECTORS = "The right distance for vectors of any length, with zeros and negative numbers in them."
+SPARSE_DATA = "The same result when the data is a csr_matrix as when it is an array."
 
 
 def draw(rng, height, width):
@@ -55,7 +55,7 @@ def test_distance_dense(student, pairs):
         points.expect_distance(points.cosine_distance(student, v1, v2), expected)
 
 
-@check("cosine_distance", weight=3, hint="This check passes a sparse row of shape (1, D) in either place.")
+@check("cosine_distance", weight=3, hint="The same distance with a sparse row, (1, D), in either place.")
 def test_distance_sparse(student, pairs):
     """cosine_distance treats sparse vectors as it does dense ones"""
 
@@ -152,7 +152,7 @@ def test_distances_stay_sparse(student, seed, own=False):
     weight=2,
     requires=["distances_example"],
     after=["distance_dense", "distance_sparse", "distances_dense", "distances_sparse"],
-    hint="This check uses your cosine_distance, where the others use a stand-in that returns a plain number.",
+    hint="The right table from your own cosine_distance. Other checks use a stand-in that gives a number.",
 )
 def test_distances_with_own_distance(student, marking, rng):
     """compute_distances works with your own cosine_distance"""
@@ -164,7 +164,7 @@ def test_distances_with_own_distance(student, marking, rng):
         expect_array(result, distances(data, centroids), "the distances", **CLOSE)
 
 
-@check("assign_data_points", weight=3, hint="This check tries tables of many shapes, with distances up to 2.")
+@check("assign_data_points", weight=3, hint="The index of each row's least distance, which may be up to 2.")
 def test_assign_any(student, rng):
     """assign_data_points is right for any distances"""
     for shape, low in ((1, 4), 0), ((5, 1), 0), ((6, 6), 0), ((40, 7), 1.1), ((300, 12), 0):
@@ -183,7 +183,7 @@ def clusterings(rng):
     return made
 
 
-@check("update_centroids", weight=3, hint="This check tries clusters of many sizes, down to one point.")
+@check("update_centroids", weight=3, hint="The plain mean of each cluster, even one of a single point.")
 def test_centroids_dense(student, clusterings):
     """update_centroids is right for dense data"""
     for data, centroids, clusters in clusterings:
@@ -233,7 +233,7 @@ def test_centroids_stay_sparse(student, seed):
         *("distance_dense", "distance_sparse", "distances_dense", "distances_sparse"),
         *("distances_with_own_distance", "assign_any", "assign_shape", "centroids_dense", "centroids_sparse"),
     ],
-    hint="This check runs kmeans, which passes each of your steps' results, as it is, to the next step.",
+    hint="Steps that each accept the result of your step before, as it is, on dense and sparse data.",
 )
 def test_kmeans_with_own_steps(student, marking, rng):
     """kmeans finds two plain groups with your own steps"""

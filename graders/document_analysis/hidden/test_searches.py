@@ -33,7 +33,7 @@ def test_search_c_picks_the_best(student, rng):
             fail(f"search_C chose {result}. The accuracies were {scores}.", NOT_THE_BEST)
 
 
-@check("search_C", after=["search_c_picks_the_best"], hint="This check passes return_best_acc=True.")
+@check("search_C", after=["search_c_picks_the_best"], hint="The pair (C, accuracy), with return_best_acc.")
 def test_search_c_accuracy(student, marking, rng):
     """search_C also gives the accuracy of its C, if asked"""
     for best_C in 10 ** rng.uniform(-6, -5), 10 ** rng.uniform(5, 6):
@@ -96,7 +96,7 @@ def test_search_tunes_c(student, rng, leaning):
     "search_hyperparams",
     weight=2,
     after=[*HELPERS, "search_tunes_two"],
-    hint="This check starts the search on a few short documents, with gensim and none of the stand-ins.",
+    hint="A search of a few short documents that runs with gensim and none of the stand-ins.",
 )
 def test_search_with_own_functions(student, marking, rng):
     """search_hyperparams works with your own train_w2v, document_to_vector and search_C"""

@@ -41,7 +41,7 @@ def adam_moves(gradients):
 @check(
     "train_model",
     weight=4,
-    hint="This check compares the first gradient with that of the provided loss, on the logits and Y.",
+    hint="The gradient of the provided loss, on the logits as they are and with Y as the target.",
 )
 @with_either_helper
 def test_training_loss(student, rng, own=False):
@@ -132,7 +132,7 @@ def test_training_settings(student, marking, rng, own=False):
     weight=3,
     requires=["training_lowers_the_loss"],
     after=["forward_logits", "forward_resumes", "forward_returns_state", "forward_state_shape"],
-    hint="This check uses your RNNLM with its real layers, where the others use a scripted model.",
+    hint="Code that runs on your RNNLM with its real layers. Other checks use a scripted model.",
 )
 def test_training_with_own_model(student, marking, rng):
     """train_model works with your own forward"""

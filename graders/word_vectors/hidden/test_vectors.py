@@ -53,7 +53,7 @@ def test_bow_vectors(toy_model, rng):
     "GLOVE",
     weight=0,
     requires=["load_glove_example"],
-    hint="The file is UTF-8. Like the real one, it has punctuation, numbers and accents among its words.",
+    hint="Every line of a UTF-8 file read, with punctuation, numbers and accents among its words.",
 )
 def test_load_glove(toy_model, width, rng):
     """load_glove reads any GloVe file"""
