@@ -71,7 +71,11 @@ class Variants:
 def load_variants(assignment: Assignment) -> Variants:
     folder = assignment.grader / "variants"
     variants = Variants(
-        folders=sorted({path.parent for path in folder.glob("*/*") if path.suffix in (".py", ".ipynb")})
+        folders=[
+            each
+            for each in sorted(folder.glob("*/"))
+            if any(path.suffix in (".py", ".ipynb") for path in each.rglob("*"))
+        ]
     )
     names = {path.name for path in variants.folders}
     task_ids = {task.id for task in assignment.rubric.tasks}

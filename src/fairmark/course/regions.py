@@ -15,8 +15,11 @@ from .pieces import Piece
 BOUNDARY_LINE = re.compile(r"^[ \t]*# (?:BEGIN|END) SOLUTION\b.*\n?", re.MULTILINE)
 
 
-def cut(source: bytes, path: Path, task_ids: Collection[str]) -> list[Piece]:
-    """The file with flat imports, as pieces. A doubtful marker is an error: it could leak an answer."""
+def cut(source: bytes, path: Path, task_ids: Collection[str], depth: int = 0) -> list[Piece]:
+    """The file with flat imports, as pieces. A doubtful marker is an error: it could leak an answer.
+
+    `depth` is the number of the students' packages that the file is in.
+    """
     try:
         text = source.decode("utf-8-sig").replace("\r\n", "\n")
         compile(text, path, "exec", dont_inherit=True)
@@ -26,7 +29,7 @@ def cut(source: bytes, path: Path, task_ids: Collection[str]) -> list[Piece]:
         raise UserError(f"{path}:{error.lineno or 1}: {error.msg}") from None
     file = _File(path, text)
     regions = [file.region(begin, end, task_ids) for begin, end in file.boundaries()]
-    texts = BOUNDARY_LINE.split(file.module.visit(_Flatten(file)).code)
+    texts = BOUNDARY_LINE.split(file.module.visit(_Flatten(file, depth)).code)
     pieces = [Piece(texts[0])]
     for region, inside, after in zip(regions, texts[1::2], texts[2::2], strict=True):
         pieces += [Piece(inside, region.stub, region.tasks, region.in_function), Piece(after)]
@@ -128,10 +131,13 @@ class _File:
 
 
 class _Flatten(cst.CSTTransformer):
-    """`from .a import b` becomes `from a import b`, and `from . import a` becomes `import a`."""
+    """`from .a import b` becomes `from a import b`, and `from . import a` becomes `import a`.
 
-    def __init__(self, file: _File) -> None:
-        self.file = file
+    Inside a package, a relative import changes only if it reaches up to the reference's own folder.
+    """
+
+    def __init__(self, file: _File, depth: int) -> None:
+        self.file, self.depth = file, depth
 
     def visit_Import(self, node: cst.Import) -> None:
         for alias in node.names:
@@ -140,7 +146,7 @@ class _Flatten(cst.CSTTransformer):
     def leave_ImportFrom(self, original: cst.ImportFrom, updated: cst.ImportFrom) -> cst.BaseSmallStatement:
         name = get_full_name_for_node(original.module) if original.module else ""
         self._refuse_outside(original, "." * len(original.relative) + (name or ""))
-        if not updated.relative:
+        if len(updated.relative) <= self.depth:
             return updated
         if updated.module:
             return updated.with_changes(relative=())
@@ -150,6 +156,6 @@ class _Flatten(cst.CSTTransformer):
         return cst.Import(names=names, semicolon=updated.semicolon)
 
     def _refuse_outside(self, node: cst.CSTNode, name: str) -> None:
-        if name.startswith("..") or name.partition(".")[0] in ("assignments", "graders"):
+        if name.startswith("." * (self.depth + 2)) or name.partition(".")[0] in ("assignments", "graders"):
             message = f"students will not have {name}; import this folder's files as `from .file import name`"
             raise self.file.error(self.file.span(node)[0], message)

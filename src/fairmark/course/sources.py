@@ -68,15 +68,17 @@ def pieces_of(assignment: Assignment, name: str) -> list[Piece]:
         return [piece for cell in authored_cells(assignment, name) for piece in cell.pieces]
     path, source = assignment.reference / name, _read(assignment, name)
     task_ids = [task.id for task in assignment.rubric.tasks]
+    is_under_src = name.startswith("src/") and not (assignment.reference / "src/__init__.py").exists()
+    depth = name.count("/") - is_under_src
     cutter = [Path(__file__).with_name(each).read_bytes() for each in ("regions.py", "markers.py")]
-    key = hashlib.sha256(msgspec.msgpack.encode([cutter, task_ids, source])).hexdigest()
+    key = hashlib.sha256(msgspec.msgpack.encode([cutter, task_ids, depth, source])).hexdigest()
     cached = user_cache_path("fairmark") / "sources" / f"{key}.json"
     try:
         pieces = msgspec.json.decode(cached.read_bytes(), type=list[Piece])
     except OSError, msgspec.DecodeError:
         from .regions import cut
 
-        pieces = cut(source, path, task_ids)
+        pieces = cut(source, path, task_ids, depth)
         with suppress(OSError, UserError):  # a read-only home only costs time
             cached.parent.mkdir(mode=0o700, parents=True, exist_ok=True)  # it holds solutions
             write_atomically(cached, msgspec.json.encode(pieces))
@@ -88,7 +90,7 @@ def pieces_of(assignment: Assignment, name: str) -> list[Piece]:
 
 def _read(assignment: Assignment, name: str) -> bytes:
     path = assignment.reference / name
-    if Path(name).name != name or not path.is_file():
+    if {"", ".", ".."} & set(name.split("/")) or "\\" in name or not path.is_file():
         raise UserError(f"{line_of(assignment.rubric_file, name)}: {assignment.reference} has no file {name}")
     return path.read_bytes()
 

@@ -199,7 +199,7 @@ def _class_inside(node: Node, outer: str, rubric: Rubric, unpacker: Unpacker) ->
 
 def _has_student_file(nodes: list[Node], rubric: Rubric) -> bool:
     survey = Survey(rubric)
-    return any(node.kind == "file" and survey.asked_as(node.name) for node in nodes)
+    return any(map(survey.is_asked_for, nodes))
 
 
 def _is_class(found: Sorted, rubric: Rubric, least: int) -> bool:

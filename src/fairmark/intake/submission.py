@@ -18,7 +18,8 @@ from .limits import Refused
 from .names import earlier_names, is_python
 from .notebooks import cell_texts, code_of_file, comes_from, fit_to_keep, is_notebook_file
 from .omissions import STAMP, HandedOut, Mentions, code_texts, left_out, other_work, some
-from .survey import Folder, Found, Survey
+from .packages import Folder, destination
+from .survey import Found, Survey
 from .tree import Node, clean, folder_of, from_disk
 
 _ALIAS = "import sys\n\nimport {0}\n\nsys.modules[__name__] = {0}\n"
@@ -87,6 +88,7 @@ class _Choice:
         self.extra_bytes = limits.megabytes(limits.EXTRA_BYTES, "with the other extras it takes")
         self.contents: dict[int, bytes] = {}  # by the identity of each node that has been read
         self.notebook_bytes = limits.megabytes(limits.NOTEBOOK_BYTES, "its notebooks take")
+        self._has_packages = any("/" in name for name in self.rubric.student_files)
         self._find_renamed_notebooks(handed_out)
         self.home = self._home()
         self.plan = self._plan()
@@ -101,8 +103,8 @@ class _Choice:
         if self.home and ["/".join(self.home)] != own:
             submission.repairs.append(f"Took the code from the folder {'/'.join(self.home)}.")
         chosen = {name: self._take_one(name, copies) for name, copies in survey.copies.items() if copies}
-        for folder in dict.fromkeys([self.home, *(found.folder for found in chosen.values())]):
-            self._take_helpers(folder)
+        for folder in dict.fromkeys([self.home, *(found.root for found in chosen.values())]):
+            self._take_helpers(folder, {name: found.folder for name, found in chosen.items()})
         self._keep_old_names(chosen)
         self._take_report()
         self._read_stamps()
@@ -128,8 +130,8 @@ class _Choice:
         held: Counter[Folder] = Counter()
         order: dict[Folder, int] = {}
         for copies in self.survey.copies.values():
-            held.update({found.folder for found in copies})
-            order |= {found.folder: found.order for found in copies}
+            held.update({found.root for found in copies})
+            order |= {found.root: found.order for found in copies}
         if held:
             return max(held, key=lambda folder: (held[folder], order[folder], -len(folder), folder))
         code = (found.folder for found in self.survey.others if found.node.name.endswith(".py"))
@@ -163,7 +165,14 @@ class _Choice:
 
         def rank(f: Found) -> tuple[bool, bool, int, bool, int, str]:
             is_blank = bool(copies[1:]) and self.handed_out.is_untouched(name, self._read(f))
-            return is_blank, f.folder != self.home, -f.order, f.node.name != name, len(f.folder), f.path
+            return (
+                is_blank,
+                f.root != self.home,
+                -f.order,
+                "/".join((*f.folder[len(f.root) :], f.node.name)) != name,
+                len(f.folder),
+                f.path,
+            )
 
         first, *rest = sorted(copies, key=rank)
         for each in copies:
@@ -178,11 +187,13 @@ class _Choice:
             )
         if first.node.name != name.rpartition("/")[2]:
             self.submission.repairs.append(f"Took {first.node.name} as {name}.")
-        if first.folder != self.home and name in self.survey.copies:
+        if name in self.survey.copies and first.depth < name.count("/"):
+            self.submission.repairs.append(f"Put {first.path} in {name.rpartition('/')[0]}/.")
+        elif name in self.survey.copies and first.root != self.home:
             self.submission.repairs.append(f"Put {first.path} beside the other files.")
         return first
 
-    def _take_helpers(self, folder: Folder) -> None:
+    def _take_helpers(self, folder: Folder, placed: dict[str, Folder]) -> None:
         """The student's other modules and the rubric's extras: all under home, and what lies in `folder`."""
         candidates = []
         for found in self.survey.others:
@@ -191,6 +202,8 @@ class _Choice:
                 continue
             if any(stem(step) != step for step in inside):  # nothing can be imported from another archive
                 continue
+            if is_python(name) and self._has_packages:
+                inside = destination(found.folder, placed) or inside
             if name not in self.handed_out.data or name in self.rubric.extras:
                 candidates.append((inside, found))
         texts = [self._read(found) for _, found in candidates if is_python(found.node.name)]
@@ -231,6 +244,7 @@ class _Choice:
             *_, old = earlier_names(found.node.name)
             if (
                 is_python(name)
+                and "/" not in name
                 and old not in files
                 and Mentions(list(files.values())).imports(old.removesuffix(".py"))
             ):

@@ -4,16 +4,15 @@ from collections import deque
 from dataclasses import dataclass
 from fnmatch import fnmatch
 
-from ..runtime.code import NOT_CODE
+from ..runtime.code import is_skipped_path
 from ..runtime.rubric import Rubric
 from . import limits
 from .archives import Unpacker, is_archive
 from .limits import Refused
 from .names import earlier_names, is_python
 from .notebooks import is_notebook_file
+from .packages import Folder, NestedNames, shared_steps
 from .tree import Node
-
-Folder = tuple[str, ...]
 
 _ENVIRONMENT = {"pyvenv.cfg", "conda-meta"}
 
@@ -24,6 +23,12 @@ class Found:
     node: Node
     order: int  # of the upload that it came in
     is_taken: bool = False  # it is marked, or is a copy of a file that is
+    depth: int = 0  # how many of its folders are part of the rubric's name for it
+
+    @property
+    def root(self) -> Folder:
+        """The top of the submission, going by this file."""
+        return self.folder[: len(self.folder) - self.depth]
 
     @property
     def path(self) -> str:
@@ -43,17 +48,24 @@ class Survey:
         self.links: list[str] = []
         self.opened: list[str] = []
         self.unopened: list[tuple[str, str]] = []  # with the reason
-        self._skipped = (NOT_CODE | {each.name for each in rubric.data_folders}) - {"checks"}
-        self._asked = {name.casefold(): name for name in rubric.student_files}
-        self._known = {*rubric.student_files, *rubric.provided}
+        self._data_folders = {each.name for each in rubric.data_folders}
+        self._names = NestedNames([*rubric.student_files, *rubric.provided])
         self._archives: deque[tuple[Found, int]] = deque()
         self._entries = limits.count(limits.ENTRIES, "files and folders")
 
-    def asked_as(self, name: str) -> str | None:
+    def asked_as(self, folder: Folder, name: str) -> str | None:
         """The rubric's name for a file, if it is one that students hand in."""
-        if name in self._known:
-            return name if name in self.copies else None
-        return next(filter(None, (self._asked.get(each.casefold()) for each in earlier_names(name))), None)
+        return found if (found := self._names.find(folder, name)) in self.copies else None
+
+    def is_asked_for(self, node: Node) -> bool:
+        """Whether it is a file that students hand in, or a package that holds some."""
+        if node.kind == "folder":
+            return node.name in self._names.folders
+        return node.kind == "file" and bool(self.asked_as((), node.name))
+
+    def _is_skipped(self, folder: Folder) -> bool:
+        """A skeleton's checks/ is looked into, for its plan."""
+        return is_skipped_path(("", *folder)) or not self._data_folders.isdisjoint(folder)
 
     def is_report(self, name: str) -> bool:
         return bool(self.rubric.report) and _matches(name, self.rubric.report)
@@ -89,9 +101,9 @@ class Survey:
 
     def _is_wanted(self, path: list[str]) -> bool:
         *folders, name = path
-        if any(folder in self._skipped or folder.startswith(".") for folder in folders):
+        if self._is_skipped(tuple(folders)):
             return False
-        named = name == "plan.json" or self.asked_as(name)
+        named = name == "plan.json" or self.asked_as(tuple(folders), name)
         return bool(named or self._matters(name) or is_archive(Node(name, "file")))
 
     def _walk(self, parent: Node, folder: Folder, nesting: int, order: int) -> None:
@@ -100,7 +112,7 @@ class Survey:
         nodes = parent.visible()
         self._entries.spend(len(nodes))
         if any(node.name in _ENVIRONMENT for node in nodes):
-            if not any(self.asked_as(node.name) for node in nodes):
+            if not any(map(self.is_asked_for, nodes)):
                 return
             nodes = [n for n in nodes if n.name.lower() not in ("bin", "lib", "lib64", "scripts", "share")]
         for node in nodes:
@@ -109,7 +121,8 @@ class Survey:
                 self.links.append(found.path)
             elif node.kind == "folder":
                 self._enter(found, nesting)
-            elif name := self.asked_as(node.name):
+            elif name := self.asked_as(folder, node.name):
+                found.depth = shared_steps(folder, name)
                 self.copies[name].append(found)
             elif is_archive(node):
                 self._archives.append((found, nesting))
@@ -120,10 +133,10 @@ class Survey:
 
     def _enter(self, found: Found, nesting: int) -> None:
         node = found.node
-        if node.name == "checks":
+        if node.name == "checks" and self._names.packages.isdisjoint(found.folder[-1:]):
             plans = (each for each in node.visible() if each.name == "plan.json" and each.kind == "file")
             self.plans += [Found(found.folder, each, found.order) for each in plans]
-        elif node.name in self._skipped:
+        elif self._is_skipped((*found.folder[-1:], node.name)):
             self.left_out.append(found)
         else:
             self._walk(node, (*found.folder, node.name), nesting, found.order)

@@ -2,13 +2,19 @@
 
 import os
 import re
+from collections.abc import Sequence
 from fnmatch import fnmatch
 from pathlib import Path, PurePosixPath
 
 from .notebooks.cells import cell_name, is_notebook, parse_cell, read_cells
 from .rubric import Rubric
 
-NOT_CODE = {"checks", "venv", "env", "site-packages", "__pycache__", "__MACOSX", "node_modules"}
+NOT_CODE = {"site-packages", "__pycache__", "__MACOSX", "node_modules"}
+# A folder called env is a virtual environment only by what is in it. It may be a student's own package.
+_ENVIRONMENT_PART = re.compile(
+    r"(?:^|/)v?env/(?:bin|lib|lib64|include|share|Lib|Scripts|DLLs|Tools|Library)/"
+)
+_IMPORT = rb"(?:from +([\w.]+) +import *(\([^)]*\)|.*)|import +(.*))"
 SOURCE_SUFFIX = ".py"
 
 
@@ -17,7 +23,9 @@ def is_source(file: str) -> bool:
 
 
 def module_of(file: str) -> str:
-    return file.removesuffix(SOURCE_SUFFIX).replace("/", ".")
+    """The name by which it is imported. A package is imported from src/, if it is kept there."""
+    path = file.removeprefix("src/") if file != "src/__init__.py" else file
+    return path.removesuffix(SOURCE_SUFFIX).removesuffix("/__init__").replace("/", ".")
 
 
 def file_of(module: str) -> str:
@@ -48,11 +56,26 @@ class SubmissionCode(dict[str, bytes]):
     def sources(self) -> dict[str, bytes]:
         return {file: content for file, content in self.items() if is_source(file)}
 
-    def imports(self, file: str) -> list[str]:
-        """The files of this submission that `file` imports at its top level. It need not compile."""
-        statements = re.findall(rb"(?m)^(?:\xef\xbb\xbf)?(?:from +(\w+)|import +([\w, ]+))", self[file])
-        modules = re.findall(r"\w+", b" ".join(map(b" ".join, statements)).decode())
-        return [each for each in map(file_of, modules) if each in self]
+    def imports(self, file: str, *, anywhere: bool = False, roots: Sequence[str] = ()) -> list[str]:
+        """The files of this submission that `file` imports, with their packages. It need not compile.
+
+        Only imports at its top level count, unless `anywhere`. `roots` are further folders to import from.
+        """
+        start = rb"(?m)^(?:\xef\xbb\xbf)?" + (rb"[ \t]*" if anywhere else b"")
+        paths = []
+        for statement in re.findall(start + _IMPORT, self[file]):
+            source, members, modules = (
+                re.sub(r"#.*", "", part.decode(errors="replace")) for part in statement
+            )
+            names = [f"{source.rstrip('.')}.{member}" for member in re.findall(r"\w+", members)]
+            level = len(source) - len(source.lstrip("."))
+            here = "".join(f"{folder}/" for folder in file.split("/")[:-level])
+            for name in [source, *names] if source else re.findall(r"[\w.]+", modules):
+                steps = [step for step in name.split(".") if step][:20]
+                for root in [here] if level else ["", "src/", *roots]:
+                    paths += [root + "/".join(steps[:count]) for count in range(1, len(steps) + 1)]
+        files = (path + end for path in paths for end in ("/__init__.py", SOURCE_SUFFIX))
+        return [each for each in dict.fromkeys(files) if each in self and each != file]
 
     def show(self, file: str, line: int, function: str) -> str:
         """A place in the code with its line of text, as a traceback shows it."""
@@ -61,22 +84,30 @@ class SubmissionCode(dict[str, bytes]):
         return f"{file}, line {line}{function and ', in '}{function}{text}"
 
 
-def _is_skipped_name(folder: str) -> bool:
-    return folder in NOT_CODE or folder.startswith(".")
+def is_skipped_path(folders: Sequence[str]) -> bool:
+    """Whether the folder with this path in a submission holds none of the student's own code."""
+    if any(folder in NOT_CODE or folder.startswith(".") for folder in folders):
+        return True
+    return bool(folders) and (
+        folders[0] == "checks" or bool(_ENVIRONMENT_PART.search("/".join([*folders, ""])))
+    )
 
 
 def is_skipped(folder: Path) -> bool:
     """Whether it holds no work of the student's, as a virtual environment does not."""
-    return _is_skipped_name(folder.name) or (folder / "pyvenv.cfg").exists()
+    is_checks = folder.name == "checks" and not folder.with_name("__init__.py").exists()
+    is_environment = any((folder / sign).exists() for sign in ("pyvenv.cfg", "conda-meta"))
+    is_part = folder.parent.name in ("env", "venv") and is_skipped_path([folder.parent.name, folder.name])
+    return is_checks or is_environment or is_part or is_skipped_path(["", folder.name])
 
 
 def is_code(name: str, rubric: Rubric) -> bool:
     """Whether the file at this relative POSIX path goes to the judge: Python, a notebook or an extra."""
     *folders, file = PurePosixPath(name).parts
-    if file.startswith(".") or any(map(_is_skipped_name, folders)):
-        return False
     if name in rubric.notebooks:
         return True
+    if file.startswith(".") or is_skipped_path(folders):
+        return False
     return is_source(file) or (not folders and any(fnmatch(file.lower(), p.lower()) for p in rubric.extras))
 
 

@@ -1,6 +1,7 @@
 """`fairmark adopt`, from top to bottom. The course is not touched until the assignment has been tried."""
 
 import tempfile
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from ...course.requirements import read_requirements
 from ...runtime.errors import UserError
 from ..scaffold import add_assignment, check_name_is_free
 from .draft import Draft
+from .folder import read_test_folder
 from .notebook_draft import read_notebooks, source_notebooks
 from .placement import Placement, Track, place_checks
 
@@ -37,8 +39,11 @@ def adopt(
             add_assignment(trial, name, draft.course_files(name), draft.requirements())
             return trial.assignment(name)
 
-        draft = _read(path, name, starter)
+        draft = _read(path, name, starter, stage)
         placement = place_checks(stage(draft), mutants, jobs, track)
+    if draft.take_marks_from:
+        draft.take_marks_from(placement.free)
+        placement.free = []
     for check in placement.inside:
         draft.rubric.setdefault("checks", {}).setdefault(check, {})["inside"] = True
     if course.names() and not course.requirements.exists():
@@ -53,9 +58,11 @@ def adopt(
     return Adoption(course.assignment(name), placement, draft.notes + unknown)
 
 
-def _read(path: Path, name: str, starter: Path | None) -> Draft:
+def _read(path: Path, name: str, starter: Path | None, stage: Callable[[Draft], Assignment]) -> Draft:
     if notebooks := source_notebooks(path):
         if starter:
             raise UserError("--starter is for a folder of code; a notebook has solution markers of its own")
         return read_notebooks(notebooks, name)
+    if path.is_dir():
+        return read_test_folder(path, name, starter, stage)
     raise UserError(f"{path} is neither a notebook for otter or nbgrader, nor a folder with tests")

@@ -2,7 +2,7 @@
 
 import ast
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from importlib.metadata import packages_distributions
 from typing import Any
@@ -36,7 +36,7 @@ KNOWN_LIBRARIES = {
 # Slow to import, and safe to import before a fork.
 PRELOADED = (
     *("numpy", "scipy", "pandas", "sklearn", "torch", "nltk", "sympy", "networkx", "matplotlib"),
-    *("IPython", "datascience", "ipywidgets", "seaborn", "statsmodels"),
+    *("IPython", "datascience", "ipywidgets", "seaborn", "statsmodels", "pytest", "hypothesis"),
 )
 
 
@@ -47,6 +47,8 @@ class Draft:
     modules: set[str] = field(default_factory=set)  # that its code and tests import, other than their own
     listed: list[str] = field(default_factory=list)  # the libraries that the original's requirements name
     notes: list[str] = field(default_factory=list)  # what could not be carried over
+    # If the original states no marks: makes these checks, which the blank skeleton passes, worth nothing.
+    take_marks_from: Callable[[list[str]], None] | None = None
 
     def libraries(self) -> dict[str, str | None]:
         """The library that supplies each of `modules`, or None if that is not known."""
@@ -67,7 +69,7 @@ class Draft:
     def course_files(self, name: str) -> dict[str, bytes]:
         """All of its files, with a rubric that names its libraries."""
         preload = [each for each in sorted(self.modules) if each.partition(".")[0] in PRELOADED]
-        rubric = {"requires": self.requirements().names, "preload": preload} | self.rubric
+        rubric = {"title": "", "requires": self.requirements().names, "preload": preload} | self.rubric
         tables = {key: value for key, value in rubric.items() if key in ("tasks", "manual")}
         text = tomli_w.dumps(
             {key: value for key, value in rubric.items() if key not in tables and value is not None}

@@ -57,7 +57,9 @@ def place_checks(assignment: Assignment, most_mutants: int, jobs: int | None, tr
     only_outside = {a.id for a, b in _checks(reference, reference_inside) if _passes(a) and not _passes(b)}
     for outside, inside in pairs:
         for first, second in _checks(outside, inside):
-            if first.id not in only_outside and (reason := _difference(first, second)):
+            # Inside, a test that expects any exception is satisfied by a placeholder. Outside is fairer.
+            is_fairer = first.outcome == "not_attempted" and outside is not reference
+            if first.id not in only_outside and not is_fairer and (reason := _difference(first, second)):
                 placement.inside.setdefault(first.id, f"on {outside.student}, {reason}")
     fixed = (name for name, rule in assignment.rubric.checks.items() if rule.inside)
     placement.inside |= dict.fromkeys(fixed, "it does something that must happen beside the student's code")

@@ -65,6 +65,12 @@ def _compiled(folder: Path, guarded: bool) -> dict[str, CodeType]:
     return {name: compile_test(name, files[name].read_bytes(), guarded) for name in files if is_source(name)}
 
 
+@cache
+def _worker_module(name: str) -> bytes:
+    path = Path(__file__).parents[1] / "worker" / f"{name}.py"
+    return marshal.dumps(compile(path.read_bytes(), path, "exec", dont_inherit=True))
+
+
 class _SharedWorker:
     """One worker for a run of checks, since tests written for pytest may share what they set up."""
 
@@ -88,7 +94,7 @@ class _SharedWorker:
             self.submission.release_kept()
         else:
             worker.stopped, worker.printed, worker.output = None, "", ""
-            for record in (worker.calls, worker.probe_calls, worker.places, worker.errors):
+            for record in (worker.calls, worker.probe_calls, worker.errors):
                 record.clear()
 
     def close(self) -> None:
@@ -100,6 +106,8 @@ class _InsideTests(_SharedWorker):
     def run(self, test_id: str, seed: int) -> Any:
         if not self.session:
             self.install_data()
+            for name in ("properties", "pytest_session", "inside"):
+                self.worker.ask("helper", "borrowed", "add_module", name, _worker_module(name))
             codes = {name: marshal.dumps(code) for name, code in _compiled(self.folder, True).items()}
             arguments = self.worker.host.work, codes, list(self.submission.code)
             self.session = [self.worker.ask("helper", "inside", "open_session", *arguments)]

@@ -1,6 +1,7 @@
 """The fixtures that a check can ask for."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import pytest
@@ -13,6 +14,11 @@ from .student import Student
 
 ORIGINAL_TESTS = "original_tests"  # the folder, beside a file of checks, that holds adopted tests
 RUNNING = pytest.StashKey[tuple[SubmissionRun, Check]]()
+
+
+def pytest_ignore_collect(collection_path: Path) -> bool | None:
+    """Adopted tests are not checks themselves. The `adopted` fixture runs them."""
+    return collection_path.name == ORIGINAL_TESTS or None
 
 
 @pytest.fixture

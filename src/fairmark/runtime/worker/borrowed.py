@@ -3,16 +3,28 @@
 import builtins
 import importlib
 import inspect
+import marshal
+import sys
 import types
 from collections.abc import Callable, Iterator
 from functools import reduce
 from typing import Any
+
+from . import guards  # noqa: F401  (now, since a confined worker may be unable to read it later)
 
 CallBack = Callable[[int, tuple[Any, ...], dict[str, Any]], Any]
 
 
 def named(module: str, path: str) -> Any:
     return reduce(getattr, filter(None, path.split(".")), importlib.import_module(module))
+
+
+def add_module(name: str, code: bytes) -> None:
+    """One of this package's modules. A confined worker may be unable to read its file."""
+    if (whole := f"{__package__}.{name}") not in sys.modules:
+        module = sys.modules[whole] = types.ModuleType(whole)
+        module.__package__, module.__file__ = __package__, (loaded := marshal.loads(code)).co_filename
+        exec(loaded, vars(module))
 
 
 def import_(name: str, members: tuple[str, ...]) -> Any:

@@ -67,7 +67,7 @@ def guard(tree: ast.Module, rewrite: Callable[[ast.Module], None] | None = None)
             if _COMPARING.match(methods.get(name, name)):
                 is_tested = "Equal" in name
                 node.args = [e if isinstance(e, ast.Starred) else _watched(e, is_tested) for e in node.args]
-    return ast.fix_missing_locations(tree)
+    return tree
 
 
 def _place(node: ast.expr) -> tuple[Any, ...]:
@@ -77,7 +77,8 @@ def _place(node: ast.expr) -> tuple[Any, ...]:
 def _watched(node: ast.expr, is_tested: bool) -> ast.expr:
     if isinstance(node, ast.Constant):
         return node
-    return ast.copy_location(ast.Call(ast.Name(WATCH, ast.Load()), [node, ast.Constant(is_tested)], []), node)
+    name, flag = (ast.copy_location(e, node) for e in (ast.Name(WATCH, ast.Load()), ast.Constant(is_tested)))
+    return ast.copy_location(ast.Call(name, [node, flag], []), node)
 
 
 def execute(code: CodeType, namespace: dict[str, Any]) -> None:

@@ -74,8 +74,14 @@ class PytestSession:
         self.undo = contextlib.ExitStack()
         self.session: Any = None
         self.files: dict[str, dict[str, Any] | BaseException] = {}
+        self.folders: dict[Any, Any] = {}
         self.errors: list[BaseException] = []
         self.xfailed = False
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_collect_directory(self, path: os.PathLike[str]) -> Generator[None, Any, Any]:
+        """Files are collected one by one, but a conftest.py's fixtures belong to its folder's first node."""
+        return self.folders.setdefault(path, (yield))
 
     def pytest_exception_interact(self, call: pytest.CallInfo[Any]) -> None:
         if call.when == "collect" and call.excinfo:
@@ -104,6 +110,8 @@ class PytestSession:
         importlib.invalidate_caches()
         self._answer_for_gradescope()
         _seed_generators()
+        if sys.modules.setdefault("readline", None) is None:  # type: ignore[arg-type]
+            self.undo.callback(sys.modules.pop, "readline")  # pytest would load it, and read /etc/inputrc
         options = [f"-pno:{name}" for name in _UNUSED_PLUGINS.split()]
         options += ["-s", "--assert=plain", "--disable-plugin-autoload", "--no-header", "-qq"]
         options += [f"-c{os.path.join(self.root, SETTINGS)}", f"--rootdir={self.root}"]
