@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from fairmark.authoring.variants import Wrong
 from fairmark.authoring.verify import Options, Verification
 from fairmark.course.layout import Course
 
@@ -27,4 +28,7 @@ def test_everything_but_the_mutants_holds(name):
     if folder := os.environ.get("FAIRMARK_RECORD_MARKS"):
         record_marks(verification, Path(folder, f"marks-{name}.json"))
     assert [finding for finding in findings if not finding.ok] == []
+    assert [finding.name for finding in findings if "same as a blank" in finding.summary] == []
+    wrong = [variant for variant, _ in verification.variants.edited if isinstance(variant, Wrong)]
+    assert [variant.name for variant in wrong if not variant.fails] == []
     assert {"wrong", "right", "blank"} <= {finding.group for finding in findings}

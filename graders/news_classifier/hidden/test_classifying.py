@@ -33,11 +33,10 @@ def for_testing(*labels):
 
 def expect_printed(student, classifier, probes, rng, kinds):
     titles = invent_titles(rng, len(kinds))
-    give_articles(classifier, probes, kinds, titles)
     wanted = {}
     for title, (_, label) in zip(titles, kinds, strict=True):
         wanted.setdefault(int(label), []).append(title)
-    expect_groups(print_results(student, classifier), titles, wanted)
+    expect_groups(print_results(student, classifier, probes, kinds, titles), titles, wanted)
 
 
 @task_check(
@@ -138,8 +137,8 @@ def test_prints_titles_in_order(student, classifier, probes, rng):
     # They are never in alphabetical order by chance, either way.
     a, b, c, d = sorted(f"{title}: ‘£5’, 100%" for title in invent_titles(rng, 4))
     titles = [c, a, d, b, b]
-    give_articles(classifier, probes, for_testing(1) * 5 + for_testing(2), [*titles, "Another title"])
-    groups = groups_in(print_results(student, classifier), titles)
+    printed = print_results(student, classifier, probes, for_testing(1, 1, 1, 1, 1, 2), [*titles, "Another"])
+    groups = groups_in(printed, titles)
     expect_equal([title for _, listed in groups for title in listed], titles, "the titles")
 
 
@@ -157,8 +156,8 @@ def test_prints_many_groups(student, classifier, probes, rng):
 def test_prints_groups_in_order(student, classifier, probes, rng):
     """print_results puts the groups in order"""
     kinds, titles = for_testing(2, 1, 2) + shuffled(rng, for_testing(*range(3, 13))), invent_titles(rng, 13)
-    give_articles(classifier, probes, kinds, titles)
-    numbers = [number for number, listed in groups_in(print_results(student, classifier), titles) if listed]
+    groups = groups_in(print_results(student, classifier, probes, kinds, titles), titles)
+    numbers = [number for number, listed in groups if listed]
     assert len(numbers) > 1 and numbers == sorted(set(numbers)), f"The headings came in the order {numbers}."
 
 

@@ -28,8 +28,8 @@ def test_loads_other_news(student, toolkit, probes, data, marking, rng, seed):
     if marking.failed_earlier:
         stand_in_for_parser(student, stories)
     student.remove("resources/News")
-    for name, story in zip(sorted(invent_words(rng, len(told))), shuffled(rng, told), strict=True):
-        student.write(f"resources/News/{name}.htm", saved_page(story, seed))
+    for number, story in enumerate(shuffled(rng, told), 11):
+        student.write(f"resources/News/{number}.htm", saved_page(story, seed))
     expect_stories(load(toolkit, probes), stories)
 
 
@@ -37,7 +37,7 @@ def test_loads_other_news(student, toolkit, probes, data, marking, rng, seed):
 def test_skips_lookalike_files(student, toolkit, probes, rng):
     """load_news skips other kinds of page"""
     endings = [".htm", ".htm", ".htm", ".html", ".php", ".txt", ".htm.bak", ".shtm"]
-    stories = stories_for(rng, [word + end for word, end in zip(invent_words(rng, 8), endings, strict=True)])
+    stories = stories_for(rng, [f"{number}{end}" for number, end in enumerate(shuffled(rng, endings), 11)])
     write_pages(student, rng, stories)
     loaded = files_loaded(toolkit, probes, stories)
     assert loaded and all(name.endswith(".htm") for name in loaded), f"It loaded {loaded}."

@@ -15,6 +15,7 @@ from ..public.test_preparing import (
     glove_list,
     mendable,
     populate,
+    populate_these,
     size_for,
 )
 from ..public.tools import (
@@ -199,7 +200,6 @@ def test_populates_own_articles(student, classifier, probes, marking, rng):
     )
     texts = [pick(rng, words, SIZE) for _ in range(2)]
     articles = [kind("A title", f"The {', and the '.join(text)}.", testing, "-1") for text in texts]
-    classifier.list_embedding, classifier.embedding_size = articles, SIZE
-    classifier.populate_embedding()
+    populate_these(student, classifier, articles)
     for article, text in zip(articles, texts, strict=True):
         expect_array(article.news_embedding, matrix[[words.index(word) for word in text]], "news_embedding")

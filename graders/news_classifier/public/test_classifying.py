@@ -54,10 +54,16 @@ def labels_of(articles):
     return [article.get_news_label() for article in articles]
 
 
-def print_results(student, classifier):
+def print_results(student, classifier, probes, kinds, titles):
+    """What is printed for these articles, beside a training article for each group.
+
+    Lines that show those are dropped: that fault has a check of its own.
+    """
+    training = [(TRAINING, str(n + 1)) for n in range(max(int(label) for _, label in kinds))]
+    give_articles(classifier, probes, kinds + training, titles + ["For training"] * len(training))
     student.printed()
     classifier.print_results()
-    return student.printed().replace("\r\n", "\n")
+    return re.sub(r"(?m)^.{0,20}For training.*\n|For training", "", student.printed().replace("\r\n", "\n"))
 
 
 def groups_in(printed, titles):
@@ -150,19 +156,14 @@ def test_labels_are_strings(classifier, probes):
 @task_check("6.6", weight=18)
 def test_prints_groups(student, classifier, probes):
     """print_results prints each title under its group"""
-    give_articles(
-        classifier, probes, [(TESTING, "1"), (TESTING, "2"), (TESTING, "1"), (TESTING, "2")], TITLES
-    )
-    expect_groups(print_results(student, classifier), TITLES, {1: TITLES[::2], 2: TITLES[1::2]})
+    printed = print_results(student, classifier, probes, [(TESTING, "1"), (TESTING, "2")] * 2, TITLES)
+    expect_groups(printed, TITLES, {1: TITLES[::2], 2: TITLES[1::2]})
 
 
 @task_check("6.6", weight=20)
 def test_prints_exactly(student, classifier, probes):
     """print_results spells and spaces its lines as the handout does, and prints nothing else"""
-    give_articles(
-        classifier, probes, [(TESTING, "1"), (TESTING, "2"), (TESTING, "1"), (TESTING, "2")], TITLES
-    )
-    printed = print_results(student, classifier)
+    printed = print_results(student, classifier, probes, [(TESTING, "1"), (TESTING, "2")] * 2, TITLES)
     groups = groups_in(printed, TITLES)
     assert any(titles for _, titles in groups), f"No title was printed: {printed!r:.200}"
     lines = [line for number, titles in groups for line in (f"Group {number or 0}", *titles)]
@@ -172,9 +173,7 @@ def test_prints_exactly(student, classifier, probes):
 @task_check("6.6", weight=14)
 def test_prints_testing_only(student, classifier, probes):
     """print_results leaves out training articles"""
-    give_articles(
-        classifier, probes, [(TRAINING, "1"), (TESTING, "1"), (TRAINING, "2"), (TESTING, "2")], TITLES
-    )
-    groups = groups_in(print_results(student, classifier), TITLES)
+    kinds = [(TRAINING, "1"), (TESTING, "1"), (TRAINING, "2"), (TESTING, "2")]
+    groups = groups_in(print_results(student, classifier, probes, kinds, TITLES), TITLES)
     printed = sorted({title for _, titles in groups for title in titles})
     expect_equal(printed, sorted(TITLES[1::2]), "the titles that were printed")

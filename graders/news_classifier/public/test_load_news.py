@@ -80,10 +80,10 @@ def test_news_order(student, toolkit, probes, rng):
 @task_check("4.2", weight=10)
 def test_skips_other_files(student, toolkit, probes, rng):
     """load_news skips files that are not .htm"""
-    stories = stories_for(rng, ["01.htm", "02.htm", "03.htm", "notes.txt"])
+    stories = stories_for(rng, ["01.htm", "02.htm", "03.htm", "04.txt"])
     write_pages(student, rng, stories)
     loaded = files_loaded(toolkit, probes, stories)
-    assert "02.htm" in loaded and "notes.txt" not in loaded, f"Of {list(stories)}, it loaded {loaded}."
+    assert "02.htm" in loaded and "04.txt" not in loaded, f"Of {list(stories)}, it loaded {loaded}."
 
 
 @task_check("4.2", weight=5)

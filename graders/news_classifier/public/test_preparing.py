@@ -85,17 +85,21 @@ def test_measures_processed_text(classifier, probes, texts_of):
 
 def populate(student, classifier, probes, states):
     """Run populate_embedding on an article in each state, and return the articles."""
-    name = "advanced_news_classifier.AdvancedNewsClassifier.calculate_embedding_size"
-    student.patch(name, student.stub(SIZE))
     scripts = [
         {"text": "river", "title": str(number), "size": size, "processed": processed, "scripted": True}
         | {"data_type": [TESTING, TRAINING][number % 2]}
         for number, (size, processed) in enumerate(states, 1)
     ]
-    articles = classifier.list_embedding = probes.scripted_articles(scripts)
-    classifier.embedding_size = SIZE
-    classifier.populate_embedding()
+    articles = probes.scripted_articles(scripts)
+    populate_these(student, classifier, articles)
     return articles
+
+
+def populate_these(student, classifier, articles):
+    name = "advanced_news_classifier.AdvancedNewsClassifier.calculate_embedding_size"
+    student.patch(name, student.stub(SIZE))
+    classifier.list_embedding, classifier.embedding_size = articles, SIZE
+    classifier.populate_embedding()
 
 
 def expect_embedded(articles):

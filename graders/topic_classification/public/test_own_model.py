@@ -25,6 +25,6 @@ def test_my_output(student, data, rng):
     training, texts = summaries(data)
     texts[1], texts[-2] = f'"{texts[1]}', f'{texts[-2]}"'
     files = ("known.tsv", "new.tsv")
-    output = classify(student, "my", training, texts, rng, files=files, in_order=False, test_topics=["?"])
+    output = classify(student, "my", training, texts, rng, files=files, in_order=False)
     output.expect_first_line_read()
     output.expect_tidy()
