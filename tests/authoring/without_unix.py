@@ -1,5 +1,6 @@
 """As sitecustomize.py, it takes from every interpreter what Windows lacks."""
 
+import asyncio  # noqa: F401
 import os
 import select
 import selectors
@@ -9,7 +10,7 @@ import subprocess  # noqa: F401
 import sys
 import time
 
-import psutil  # noqa: F401 (these two have Windows versions, and here need Unix to import)
+import psutil  # noqa: F401 (these three have Windows versions, and here need Unix to import)
 
 os.environ["FAIRMARK_NO_FORK"] = "1"
 for module, names in {
