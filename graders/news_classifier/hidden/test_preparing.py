@@ -19,6 +19,7 @@ from ..public.test_preparing import (
     size_for,
 )
 from ..public.tools import (
+    GLOVE,
     TESTING,
     TRAINING,
     expect_new_list,
@@ -30,6 +31,7 @@ from ..public.tools import (
 )
 from .english import NEAR_STOP_WORDS, PLAIN
 
+OWN_PARTS = [*GLOVE, "get_news_content", "5.1", "5.2", "5.3", "5.4"]
 # A part that fails only these still gives right answers, so it needs no stand-in.
 HARMLESS = {"process_line", "terminated_line", "exception_messages", "text_speed", "embedding_speed"}
 
@@ -183,7 +185,7 @@ def test_populate_keeps_sizes(student, classifier, probes, marking, rng):
 @task_check(
     "6.3",
     weight=8,
-    after=["5.1", "5.2", "5.3", "5.4", *MENDING, "populate_retries", "populates_mixed_articles"],
+    after=[*OWN_PARTS, *MENDING, "populate_retries", "populates_mixed_articles"],
     hint="New articles must get the right embeddings when your own Task 5 does the work, with no stand-ins.",
 )
 def test_populates_own_articles(student, classifier, probes, marking, rng):
