@@ -55,7 +55,7 @@ def make_environment(python: str, folder: Path) -> str:
     executable = folder / "environment/bin/python"
     if not executable.exists():
         run([find_uv_bin(), "venv", "--python", python, executable.parents[1]])
-    run([find_uv_bin(), "pip", "install", "--compile-bytecode", "--python", executable, *LIBRARIES])
+    run([find_uv_bin(), "pip", "install", "--python", executable, *LIBRARIES])
     return str(executable)
 
 
