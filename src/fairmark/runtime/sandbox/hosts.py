@@ -92,12 +92,12 @@ class ForkedHost(Host):
         self.work = os.path.join(greeting["folder"], "work")
         self.channel = Channel.over(self.connection)
         self.scratch = os.path.dirname(greeting["folder"])
-        self.needs_supervisor: bool = greeting["supervised"]
+        self.supervisor: int | None = greeting["supervisor"]
         self.members = Members(self.pid, greeting["tag"])
         self.kept = {self.pid}  # the processes that last from one check to the next
         self.ended: list[int] = []  # those of the last check, for the host to reap
         self.is_forkable = False
-        self.meter: JobMeter = JobMeter(self.members, greeting["folder"], self.kept)
+        self.meter: JobMeter = JobMeter(self.members, greeting["folder"], self.kept, self.supervisor)
         self.watch(limits)
 
     def offer_connection(self) -> Channel:
@@ -134,7 +134,7 @@ class ForkedHost(Host):
 
     def machine_fault(self, raised: list[Raised]) -> str | None:
         self.incidents.read()
-        if self.needs_supervisor and not self.incidents.is_supervised:
+        if self.supervisor and not self.incidents.is_supervised:
             return "The sandbox's supervisor ended while this check ran."
         # Code can raise any exception that it likes, so the judge tries the disk itself.
         is_claimed = any(each.errno in STORAGE_ERRORS for each in raised)
@@ -192,7 +192,7 @@ class ForkedHost(Host):
             time.sleep(0.001)
         if select.select([self.lifeline], [], [], 0)[0]:
             return Stop("error", "The template process ended while this check ran.")
-        if status == -signal.SIGKILL and self.needs_supervisor and not self.verdict:
+        if status == -signal.SIGKILL and self.supervisor and not self.verdict:
             self.incidents.read()
             if not self.incidents.has_killed:
                 self.was_killed = True

@@ -65,8 +65,8 @@ class _Reading(NamedTuple):
 class JobMeter:
     """The processes of a job on Linux, and its folder. Those in `kept` are the host's own."""
 
-    def __init__(self, members: Members, folder: str, kept: set[int]) -> None:
-        self.members, self.folder, self.kept = members, folder, kept
+    def __init__(self, members: Members, folder: str, kept: set[int], supervisor: int | None) -> None:
+        self.members, self.folder, self.kept, self.supervisor = members, folder, kept, supervisor
         self.found = [members.leader]
         self.tick = os.sysconf("SC_CLK_TCK")
         self.baseline = self._resident(members.leader)
@@ -107,7 +107,8 @@ class JobMeter:
         self.readings, self.read_at = readings, now
 
     def is_runnable(self) -> bool:
-        for pid in self.found:
+        """On a busy machine, waiting for the supervisor to get a core is not sleeping."""
+        for pid in filter(None, (*self.found, self.supervisor)):
             with contextlib.suppress(OSError, IndexError):
                 threads = os.listdir(f"/proc/{pid}/task")
                 if any(stat_fields(f"{pid}/task/{thread}")[0] == b"R" for thread in threads):

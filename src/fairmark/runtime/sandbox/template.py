@@ -133,6 +133,7 @@ class Forker:
     def __init__(self, root: str, confinement: Confinement) -> None:
         self.short_root, self.root = root, os.path.realpath(root)
         self.confinement = confinement
+        self.supervisor = os.getppid() if isinstance(confinement, Sandbox) else None
         self.jobs: dict[int, dict[str, Any]] = {}  # by their lifelines
         self.started = 0
 
@@ -211,7 +212,7 @@ class Forker:
             judge = socket.socket(fileno=connection)
             self._confine(job, reports)
             os.close(reports)
-            os.write(lifeline, json.dumps(job | {"supervised": self.confinement.name == "sandbox"}).encode())
+            os.write(lifeline, json.dumps(job | {"supervisor": self.supervisor}).encode())
             os.close(lifeline)
         except Exception as error:
             os.write(lifeline, json.dumps({"error": f"{type(error).__name__}: {error}"}).encode())
@@ -227,7 +228,7 @@ class Forker:
         try:
             take_tag(job["tag"])
         except (OSError, ValueError):
-            if self.confinement.name == "sandbox":
+            if self.supervisor:
                 raise
         data = int(Path("/proc/self/statm").read_text().split()[5]) * resource.getpagesize()
         with contextlib.suppress(OSError):  # if the machine runs short, this process is the one to go
