@@ -120,7 +120,7 @@ def read_rows(path: Path, columns: dict[str, Blank | None], *, strict: bool = Tr
 
 
 def _action(blank: Blank, text: str, reason: str) -> AnyAction:
-    if text.casefold() == NONE:
+    if (text if isinstance(blank, SetComment) else text.casefold()) == NONE:  # "None" may be a comment
         return Withdraw(blank.topic)
     if isinstance(blank, SetComment):
         return SetComment(blank.item, text)

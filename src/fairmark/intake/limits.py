@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from ..runtime.rubric import EXTRAS_MB
+
 MB = 2**20
 ENTRIES = 200_000
 UNPACKED_BYTES = 2048 * MB
@@ -14,7 +16,7 @@ CODE_BYTES = 20 * MB
 NOTEBOOK_BYTES = 500 * MB
 KEPT_OUTPUT_BYTES = 8 * MB  # of one notebook's saved outputs, for the people who mark its plots
 REPORT_BYTES = 100 * MB
-EXTRA_BYTES = 500 * MB  # of all that the rubric's `extras` match, such as trained weights
+EXTRA_BYTES = EXTRAS_MB * MB  # of all that the rubric's `extras` match, such as trained weights
 SPARE_ARCHIVE_BYTES = 20 * MB  # a larger archive stays shut once everything has been found
 
 
