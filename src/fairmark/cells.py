@@ -9,12 +9,13 @@ from typing import Any
 _UNCLEAR_ZONES = {"ADT", "AMT", "AST", "BST", "CDT", "CST", "ECT", "GST", "IST", "SST"}  # each names several
 _NUMERIC_DATE = re.compile(r"(?<![\d:./-])(\d\d?)([/.-]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?![\d:])")
 _YEAR_FIRST = re.compile(r"(?<![\d:])\d{4}[/.-] ?\d\d?[/.-] ?\d")
+_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}  # as East Asian keyboards type them
 _EXAMPLE = "write it as 2027-03-25 17:00"
 
 
 def parse_number(text: str) -> Fraction:
     """`7.5`, `7,5` or `7,50`, exactly. Raises ValueError, with a clause that quotes the text."""
-    plain = text.strip().removeprefix("'").replace("\N{MINUS SIGN}", "-")
+    plain = text.translate(_FULL_WIDTH).strip().removeprefix("'").replace("\N{MINUS SIGN}", "-")
     if not re.fullmatch(r"[+-]?(\d{1,15}([.,]\d{0,20})?|[.,]\d{1,20})", plain):
         raise ValueError(f"{text.strip()!r} is not a number")
     if re.fullmatch(r"[+-]?[1-9]\d{0,2},\d{3}", plain):

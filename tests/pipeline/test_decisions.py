@@ -84,7 +84,7 @@ def test_manual_marks_after_an_override_are_for_a_person(mark, here):
 
 def test_marks_to_come_are_progress_and_a_comment_needs_no_mark(mark, here):
     mark({"out/manual.csv": "student,Q1,Q1 comment\nb,,See me\n"})
-    assert "See me" in (here / "out/results/b.json").read_text()
+    assert "See me" in (here / "out/feedback/b.html").read_text()
     assert "still to come for 1 of 2" in mark({"out/manual.csv": "student,Q1\na,4\n"})
     assert totals(here) == {"a": ("marked", "14"), "b": ("marked", "5")}
 

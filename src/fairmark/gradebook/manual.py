@@ -15,7 +15,7 @@ from .records import StudentRecord
 
 NONE = "none"  # in a cell, it takes back what was entered
 _OTHER_HEADINGS = {"student", "name", "pdf", "group", "toreview", "reason", "reviewed", "marker", "version"}
-_OUT_OF = re.compile(r"(?i)\s*\(out of ([^)]*)\)\s*$")
+_OUT_OF = re.compile(r"(?i)\s*[(（]out of ([^)）]*)[)）]\s*$")
 _VERSION = re.compile(r"v(\d{1,12})-([0-9a-f]*)")
 _ATTEMPT_DIGITS = 8
 

@@ -11,9 +11,9 @@ from .tree import Node
 _MOODLE = re.compile(
     r"(?P<folder>(?P<name>.*?)(?:_(?P<id>\d+))?_assignsubmission_(?P<kind>[a-z]+)_?)(?P<file>.*)"
 )
-_IN_PART = r"(?:(?! - ).)"
+_IN_PART = r"(?:(?! ?- ).)"
 _BRIGHTSPACE = re.compile(
-    rf"(?P<id>\d+)-\d+ - (?P<name>.+?) - (?P<when>(?P<date>{_IN_PART}*?\d{{4}}{_IN_PART}*?),? "
+    rf"(?P<id>\d+)-\d+ - (?P<name>.+?) ?- (?P<when>(?P<date>{_IN_PART}*?\d{{4}}{_IN_PART}*?),? "
     r"(?P<hour>\d\d?)[_:.h]?(?P<minute>\d\d)(?P<half>[^\d-]{0,8}?))(?: - (?P<file>.+))?"
 )
 

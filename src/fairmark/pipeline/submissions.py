@@ -44,7 +44,7 @@ def nothing_taken(database: Database, download: ClassDownload) -> Taken:
 
 def repository_prefixes(database: Database, assignment: str) -> list[str]:
     """What stood before students' names in earlier folders of repositories, so that ids stay the same."""
-    known = {each.lms_name for each in database.latest_attempts().values() if each.source == "git"}
+    known = {each.lms_name for each in database.latest_attempts().values() if each.source in PLAIN_SOURCES}
     return [*sorted(known, reverse=True), f"{assignment}-", f"{assignment.replace('_', '-')}-"]
 
 
