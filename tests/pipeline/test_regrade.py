@@ -164,9 +164,11 @@ def test_days_are_counted_by_the_local_clock(due, submitted, days):
 
 
 def test_weights_reach_the_worker_and_take_none_of_its_disk(command, here, work):
-    edit(here / "graders/tally/rubric.toml", "preload =", 'extras = ["model.pt", "*.npz"]\npreload =')
-    loads = b"\nimport os\nassert os.path.getsize('model.pt') == 20 << 20 and os.path.exists('a-1.npz')\n"
-    weights = {"model.pt": bytes(20 << 20), "a-1.npz": "1"}  # the rubric allows 16 MB of disk
+    edit(here / "graders/tally/rubric.toml", "preload =", 'extras = ["model.pt", "saved/*.npz"]\npreload =')
+    loads = (
+        b"\nimport os\nassert os.path.getsize('model.pt') == 20 << 20 and os.path.exists('saved/a-1.npz')\n"
+    )
+    weights = {"model.pt": bytes(20 << 20), "saved/a-1.npz": "1"}  # the rubric allows 16 MB of disk
     write(here / "class/007", work.right | weights | {"counts.py": work.right["counts.py"] + loads})
     command(*MARK)
     assert [rows_of(here / "out/marks.csv")["007"][key] for key in ("status", "total")] == ["marked", "10"]

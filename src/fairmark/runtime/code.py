@@ -108,7 +108,8 @@ def is_code(name: str, rubric: Rubric) -> bool:
         return True
     if file.startswith(".") or is_skipped_path(folders):
         return False
-    return is_source(file) or (not folders and any(fnmatch(file.lower(), p.lower()) for p in rubric.extras))
+    as_deep = (pattern for pattern in rubric.extras if pattern.count("/") == len(folders))
+    return is_source(file) or any(fnmatch(name.lower(), pattern.lower()) for pattern in as_deep)
 
 
 def read_code(folder: Path, rubric: Rubric) -> dict[str, bytes]:
