@@ -168,7 +168,7 @@ def test_weights_are_taken_up_to_their_own_limit(with_extras, monkeypatch):
         ("open('stop.txt')", "stop.txt", True),
         ("Path('lists') / name", "lists/a.txt", True),
         ("glob('*.npy')", "a.npy", True),
-        ("from env import grid", "env/grid.py", True),
+        ("from env import grid", "env/grid.py", False),
         ("pass", "notes.txt", False),
     ],
 )

@@ -2,7 +2,6 @@
 
 import ast
 import contextlib
-import io
 import os
 import sys
 import time
@@ -45,13 +44,14 @@ def discover(root: str, test_files: list[str], helpers: list[str], code: list[st
     sys.path.append(os.path.join(root, "src"))
     codes = {name: compile_test(name, Path(name).read_bytes(), False) for name in (*test_files, *helpers)}
     session, found = PytestSession(root, codes, exec, code), []
-    with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
-        for file in test_files:
-            try:
-                items = session.tests_in(file)
-            except BaseException as error:
-                raise UserError(f"{file} cannot be imported with the solution. {explain(error)}") from None
-            found += [_try(session, item) for item in items.values()]
+    for descriptor in (1, 2):  # the tests and their programs may print a great deal
+        os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)
+    for file in test_files:
+        try:
+            items = session.tests_in(file)
+        except BaseException as error:
+            raise UserError(f"{file} cannot be imported with the solution. {explain(error)}") from None
+        found += [_try(session, item) for item in items.values()]
     session.close()
     return found
 

@@ -1,6 +1,7 @@
 """`fairmark adopt`, from top to bottom. The course is not touched until the assignment has been tried."""
 
 import tempfile
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -29,7 +30,10 @@ def adopt(
     for given in filter(None, (path, starter)):
         if not given.exists():
             raise UserError(f"{given} does not exist")
-    with tempfile.TemporaryDirectory(prefix="fairmark-adopt-") as scratch:
+    with (
+        tempfile.TemporaryDirectory(prefix="fairmark-adopt-") as scratch,
+        warnings.catch_warnings(action="ignore", category=SyntaxWarning),  # the code is parsed many times
+    ):
 
         def stage(draft: Draft) -> Assignment:
             """The draft in a course of its own, which pins what the real one does."""
