@@ -28,7 +28,7 @@ _TABLES = [
     "CREATE TABLE students (student TEXT PRIMARY KEY, record BLOB NOT NULL)",
     "CREATE TABLE submissions (number INTEGER PRIMARY KEY, submitter TEXT NOT NULL, record BLOB NOT NULL)",
     """CREATE TABLE results (submitter TEXT, scope TEXT, code TEXT, inputs BLOB, machine TEXT, status TEXT,
-        digest TEXT, result BLOB, PRIMARY KEY (submitter, scope, code))""",
+        digest TEXT, result BLOB, history BLOB, PRIMARY KEY (submitter, scope, code))""",
     """CREATE TABLE decisions (number INTEGER PRIMARY KEY, subject_kind TEXT NOT NULL, subject TEXT NOT NULL,
         kind TEXT NOT NULL, topic TEXT NOT NULL, action TEXT NOT NULL, attempt TEXT NOT NULL, out_of REAL,
         author TEXT NOT NULL, time TEXT NOT NULL, source TEXT NOT NULL)""",
@@ -179,10 +179,14 @@ class Database:
             self.sql("INSERT INTO submissions VALUES (NULL, ?, ?)", record.submitter, encode(record))
 
     def put_result(self, key: ResultKey, inputs: Inputs, machine: str, result: Result) -> None:
-        content = encode(result)
-        values = *key, encode(inputs), machine, result.status, digest(content), content
+        content = encode(msgspec.structs.replace(result, history=msgspec.UNSET))
+        values = *key, encode(inputs), machine, result.status, digest(content), content, result.history or b""
         with self.transaction(durable=False):  # a result can be made again
-            self.sql("REPLACE INTO results VALUES (?, ?, ?, ?, ?, ?, ?, ?)", *values)
+            self.sql("REPLACE INTO results VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", *values)
+
+    def history(self, key: ResultKey) -> bytes:
+        """How each check went, in the judge's own form. Only the release that wrote it reads it."""
+        return bytes(self._result_row("history", key)[0][0])
 
     def stamp(self, key: ResultKey) -> ResultStamp | None:
         rows = self._result_row("inputs, machine, status, digest", key)

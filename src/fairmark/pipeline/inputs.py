@@ -4,7 +4,7 @@ import os
 
 import msgspec
 
-from ..course.dependencies import dependencies
+from ..course.check_digests import course_files
 from ..course.environment import Environment
 from ..course.layout import Assignment
 from ..data.folders import folders_for
@@ -13,8 +13,6 @@ from ..gradebook.store import digest
 from ..pool.versions import fingerprint
 from ..runtime.dataset import DataSet
 from ..runtime.rubric import Late, Rubric
-
-NOT_CHECKS = {"demo.toml", "rubric.toml"}
 
 
 def shared_inputs(
@@ -31,8 +29,7 @@ def shared_inputs(
 
 
 def _course_files(assignment: Assignment) -> dict[str, str]:
-    files = dependencies(assignment).items()
-    return {ascii(name): digest(path.read_bytes()) for name, path in files if path.name not in NOT_CHECKS}
+    return {ascii(name): digest(content) for name, content in course_files(assignment).items()}
 
 
 def machine_digest(environment: Environment, rubric: Rubric, data: DataSet) -> str:

@@ -12,9 +12,9 @@ from ..course.layout import Assignment
 from ..course.sources import flat_sources
 from ..data.sets import open_data
 from ..gradebook.book import open_database
-from ..gradebook.database import ResultKey
+from ..gradebook.database import Database
 from ..gradebook.merging import merge_sheets
-from ..gradebook.records import Scheme, SubmissionRecord
+from ..gradebook.records import Scheme
 from ..gradebook.store import Settings, code_of, locked, remember
 from ..gradebook.totals import Gradebook
 from ..intake import HandedOut, open_download
@@ -29,7 +29,7 @@ from .deadline import Deadlines, commit_deadlines, parse_due
 from .environment import class_environment, record_environment
 from .inputs import machine_digest, shared_inputs
 from .publish import Publisher
-from .regrade import check_again, to_mark
+from .regrade import Waiting, check_again, to_mark
 from .settings import SHEETS, Request, check_folders, chosen_tasks, settle
 from .submissions import asked_for, repository_prefixes, take_download
 
@@ -109,13 +109,12 @@ def mark_class(request: Request, resources: ExitStack, track: Track = lambda res
     if waiting:
         if isinstance(local := pool(), LocalPool):
             local.prepare_for(len(waiting))
-        jobs = (_job(request, each.submission, only) for each in waiting.values())
+        jobs = (_job(request, database, scheme, each) for each in waiting.values())
         with closing(pool().mark(jobs)) as results:  # type: ignore[type-var]
             for result in track(results, len(waiting)):
-                submission, students = waiting[result.student]
-                key = ResultKey(submission.submitter, scheme.scope, submission.code)
-                database.put_result(key, scheme.inputs_of(submission), machine, result)
-                publisher.students(students)
+                each = waiting[result.student]
+                database.put_result(each.key(scheme), scheme.inputs_of(each.submission), machine, result)
+                publisher.students(each.students)
         notes += merge_sheets(database).notes  # markers may have been at work meanwhile
 
     # Write the reports.
@@ -143,12 +142,14 @@ def _start_pool(
     return resources.enter_context(LocalPool(*terms, request.jobs, request.isolation, secrets, environment))
 
 
-def _job(request: Request, submission: SubmissionRecord, only: list[str]) -> Job:
+def _job(request: Request, database: Database, scheme: Scheme, waiting: Waiting) -> Job:
     """The gradebook keeps the details of hidden checks, and gives them only to those who ask as staff."""
+    submission = waiting.submission
     return Job(
         student=submission.submitter,
         files=code_of(request.out, submission.stored_as),
-        tasks=tuple(only),
+        tasks=tuple(scheme.only),
+        history=database.history(waiting.key(scheme)) if waiting.is_partial else b"",
         reveal=True,
         hidden_bits=HIDDEN_BITS,
         cpu_share=request.cpu_shares.get(submission.submitter, 1),

@@ -1,6 +1,8 @@
-"""Which submissions a run has to mark. This is the one place that decides it."""
+"""Which submissions a run has to mark, whole or in part. This is the one place that decides it."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
+
+import msgspec
 
 from ..gradebook.book import is_removed
 from ..gradebook.database import Database, ResultKey
@@ -8,9 +10,14 @@ from ..gradebook.records import Scheme, StudentRecord, SubmissionRecord
 from ..runtime.errors import UserError
 
 
-class Waiting(NamedTuple):
+@dataclass
+class Waiting:
     submission: SubmissionRecord  # with a marker's repair, if it has one
     students: list[StudentRecord]
+    is_partial: bool = True  # whether only the checks have changed, so that those which have not need not run
+
+    def key(self, scheme: Scheme) -> ResultKey:
+        return ResultKey(self.submission.submitter, scheme.scope, self.submission.code)
 
 
 def to_mark(
@@ -23,15 +30,18 @@ def to_mark(
         if not (submission := decisions.as_marked(record)):
             continue
         stamp = database.stamp(ResultKey(submission.submitter, scheme.scope, submission.code))
-        stands = (
+        wanted = scheme.inputs_of(submission)
+        is_sound = (
             stamp is not None
-            and stamp.inputs == scheme.inputs_of(submission)
+            and msgspec.structs.replace(stamp.inputs, checks=wanted.checks) == wanted
             and stamp.status != "error"
             and (stamp.status != "review" or stamp.machine == machine)
             and {"all", record.student, submission.submitter}.isdisjoint(again)
         )
-        if not stands and not is_removed(record, decisions):
-            waiting.setdefault(submission.submitter, Waiting(submission, [])).students.append(record)
+        if not (stamp and is_sound and stamp.inputs == wanted) and not is_removed(record, decisions):
+            entry = waiting.setdefault(submission.submitter, Waiting(submission, []))
+            entry.students.append(record)
+            entry.is_partial &= is_sound
     return waiting
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from platformdirs import user_cache_path, user_state_path
 
+from ..course.check_digests import check_digests
 from ..course.definitions import check_definitions
 from ..course.environment import Environment
 from ..course.layout import Assignment, Course
@@ -53,6 +54,7 @@ def build_suite(
         workers=workers,
         provided={name: blank[name] for name in rubric.provided},
         blanks={name: blank[name] for name in rubric.student_files},
+        digests=check_digests(assignment, rubric),
         data_files=data_files_in(data.public, [path.name for path in data.public.glob("*")]),
     )
 

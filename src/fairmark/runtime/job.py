@@ -27,6 +27,8 @@ class Job(msgspec.Struct, kw_only=True):
     cell_seconds: float = 0  # in place of the rubric's, unless 0
     in_kernel: bool = False  # whoever sent the job runs the checks' requests on a live notebook
     cpu_caps: dict[str, float] = {}  # in place of the rubric's, by the check's id
+    history: bytes | None = None  # an earlier result's, to be taken up; if not None, the result gets its own
+    fresh_workers: bool = False  # start a process for every check, even where one could be used again
     stepwise: bool = False  # wait to be told each check's id, and answer with its result, until told None
 
 
@@ -46,6 +48,7 @@ class Check(msgspec.Struct, kw_only=True):
     line: int
     function: str
     cases: int = 0
+    digest: str = ""  # of all that its outcome depends on, beside the submission, the data and the seed
     max_marks: Fraction = Fraction(0)
 
     @property

@@ -98,4 +98,5 @@ class Result(msgspec.Struct, kw_only=True):
     versions: dict[str, str] = {}
     cpu_seconds: float = 0  # spent in the student's processes
     scores: dict[str, float] = {}  # numbers that checks recorded, such as an accuracy
+    history: bytes | msgspec.UnsetType = msgspec.UNSET  # see Job.history; it is for the gradebook alone
     check_seconds: dict[str, float] = {}  # if the job was `timed`: the CPU time of each check's slowest case

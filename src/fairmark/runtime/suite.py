@@ -46,6 +46,12 @@ def file_digest(path: Path) -> str:
 
 
 @dataclass
+class CheckDigests:
+    shared: str  # of what every check depends on
+    functions: dict[str, dict[str, str]]  # by the test file's path in the course, then by the function's name
+
+
+@dataclass
 class CheckSuite:
     """It is made where the course or the skeleton is read, and sent to the judge."""
 
@@ -59,6 +65,7 @@ class CheckSuite:
     blanks: dict[str, bytes]
     data_files: dict[str, Path]
     fixed_marks: dict[str, float] | None = None  # in a skeleton, which lacks the hidden checks' weights
+    digests: CheckDigests | None = None
     _expected: dict[str, bytes] = field(default_factory=dict)
 
     @staticmethod

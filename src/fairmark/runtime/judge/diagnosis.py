@@ -10,7 +10,7 @@ from ..verdicts import Place, Stop, StudentError
 from .causes import LINE_WIDTH, Trace, TraceGroup, group_traces
 from .formatting import encodable
 from .loader import SubmissionLoader
-from .locations import Outline
+from .locations import Outline, Statement
 
 REPLACED = "Your {} differs from the provided file. The original was used, so your changes do not count."
 # No check's general hint is about one of these.
@@ -25,6 +25,7 @@ class Loss:
     places: list[Place] = field(default_factory=list)
     is_cut_short: bool = False  # the student's code did not get as far as an answer
     broken_file: str = ""
+    why_broken: str = ""
 
 
 class Diagnosis:
@@ -32,11 +33,11 @@ class Diagnosis:
 
     def __init__(self, submission: SubmissionLoader, hidden_bits: int) -> None:
         self.submission, self.hidden_bits = submission, hidden_bits
-        self.passes: dict[bool, list[str]] = {False: [], True: []}  # reports, by whether the check is hidden
+        self.passes: dict[str, list[str]] = {}  # the reports of its passing cases, by the check's id
         self.losses: dict[str, Loss] = {}
 
     def note_pass(self, check: Check, report: str) -> None:
-        self.passes[check.hidden].append(report)
+        self.passes.setdefault(check.id, []).append(report)
 
     def note_loss(self, record: CheckResult, error: BaseException | None, report: str) -> None:
         places = list(map(self.submission.relative, getattr(error, "places", [])))
@@ -44,6 +45,7 @@ class Diagnosis:
         if isinstance(error, Stop):
             broken = self.submission.broken.items()
             loss.broken_file = next((name for name, stop in broken if stop.message == error.message), "")
+            loss.why_broken = error.message * bool(loss.broken_file)
         is_slip = isinstance(error, StudentError) and not SLIPS.isdisjoint(error.names)
         if loss.broken_file or is_slip:
             _drop_general_hint(record)
@@ -64,10 +66,7 @@ class Diagnosis:
         outline = Outline(own | notebooks.cells, submission.suite.blanks, cell_tasks)
         problems[:0] = self._unloaded_files(lost, outline)
         traces = [self._trace(record, outline) for record in lost if _has_run(record) and not record.cause]
-        passed = {
-            hidden: set(outline.statements_in("\n".join(reports))) if traces else set()
-            for hidden, reports in self.passes.items()
-        }
+        passed = self._passed(checks if traces else [], outline)
         for group in group_traces(traces, passed, outline, self.hidden_bits):
             first, *others = (trace.check for trace in group.traces)
             first.code = group.excerpts(outline)
@@ -76,6 +75,13 @@ class Diagnosis:
             self._settle_hints(group, records)
         _join_blocked(lost, checks)
         return problems
+
+    def _passed(self, checks: list[Check], outline: Outline) -> dict[bool, set[Statement]]:
+        """What ran in the passing cases, by whether their checks are hidden."""
+        reports: dict[bool, list[str]] = {False: [], True: []}
+        for check in checks:
+            reports[check.hidden] += self.passes.get(check.id, [])
+        return {hidden: set(outline.statements_in("\n".join(each))) for hidden, each in reports.items()}
 
     def _trace(self, record: CheckResult, outline: Outline) -> Trace:
         loss = self.losses[record.id]
@@ -108,7 +114,7 @@ class Diagnosis:
             loss = self.losses[record.id]
             name, place = loss.broken_file, loss.places[-1][:2] if loss.places else None
             if name:
-                message = self.submission.broken[name].message
+                message = loss.why_broken
             elif self._stopped_on_import(loss, outline) and (place in problems or not record.hidden):
                 name = loss.places[0][0]
                 message = f"{name} could not be loaded. {record.message.removeprefix('Your code raised ')}"

@@ -25,6 +25,7 @@ from ..worker import properties
 from . import fixtures
 from .checks import check_id, read_checks
 from .client import Connection
+from .history import add_digests, still_valid
 from .kernel_host import KernelHost
 from .run import SubmissionRun
 
@@ -97,6 +98,7 @@ class Judge:
         if self.problems:
             raise UserError(self.problems[0])
         self.checks, self.dropped = read_checks(self.suite, session.items)
+        add_digests(self.suite, self.checks)
         for item in session.items:
             self.cases.setdefault(check_id(item), []).append(item)
         for check in self.checks:
@@ -149,10 +151,15 @@ class Judge:
         wanted = [check for check in self.checks if not job.tasks or check.task in job.tasks]
         by_id = {check.id: check for check in wanted}
         early = [each for name in job.first for each in with_prerequisites([by_id[name]], self.checks)]
+        earlier = still_valid(job.history or b"", self.checks)
         for check in early + with_prerequisites(wanted, self.checks):
             if check.id in run.records:
                 continue
-            self._run_check(run, check)
+            if check.id in earlier:
+                run.take_up(check, earlier[check.id])
+            else:
+                with run.remembering(check):
+                    self._run_check(run, check)
             if job.stop_at_loss and check.max_marks and run.shares[check.id] < 1:
                 break
         return wanted
@@ -172,6 +179,8 @@ class Judge:
                 item.stash[fixtures.RUNNING] = run, check
                 # All that lies above the next item stays set up, from one job to the next.
                 item.ihook.pytest_runtest_protocol(item=item, nextitem=self.grader_node)
+                if run.must_repeat:
+                    item.ihook.pytest_runtest_protocol(item=item, nextitem=self.grader_node)
 
 
 def main() -> None:
@@ -188,7 +197,6 @@ def main() -> None:
         options += ["-ppytest_timeout", "-s", f"-c{os.devnull}", f"--rootdir={suite.root}"]
         options += [f"--confcutdir={suite.grader if suite.is_skeleton else suite.root}"]
         options += [f"--ignore={suite.grader / name}" for name in ("variants", "runtime")]
-        options += [f"--ignore-glob=*{os.sep}{fixtures.ORIGINAL_TESTS}"]
         with tempfile.TemporaryDirectory() as scratch:
             os.environ["HYPOTHESIS_STORAGE_DIRECTORY"] = scratch
             gc.disable()

@@ -13,6 +13,7 @@ from ..suite import CheckSuite
 from ..verdicts import Place, Raised, Stop, StudentError, missing_resource
 from .formatting import encodable
 from .notebooks import NotebookRun, module_name
+from .reuse import WorkerReuse
 from .worker_client import WorkerClient
 
 
@@ -34,6 +35,7 @@ class SubmissionLoader:
         self.surveyed = False
         self.postponed: list[str] = []  # files to import after the others
         self.machine_failed = False
+        self.reuse = WorkerReuse()
         self.kept: Any = None  # adopted tests share a worker from check to check, as they do under pytest
         self.suspicious: list[str] | None = (
             None  # the code that could interfere with a test, once it is known
@@ -82,8 +84,14 @@ class SubmissionLoader:
         if kept:
             kept.close()
 
+    def worker_for_check(self, cpu_seconds: float) -> WorkerClient:
+        """The last check's worker if that is as good as new, and otherwise a fresh one."""
+        return self.reuse.take(cpu_seconds) or self.open_worker(cpu_seconds)
+
     def open_worker(self, cpu_seconds: float) -> WorkerClient:
         self.release_kept()
+        if self.reuse.last:
+            self.close_worker(self.reuse.last)
         if self.kernel:
             return self._install(self.kernel())
         if self.template is None:
@@ -91,12 +99,13 @@ class SubmissionLoader:
         if self.host_task not in (None, self.task):
             self.close()
         host = self._forked_host()
-        if not host.is_forkable:  # each check then imports the submission anew
-            host.watchdog.allow(cpu_seconds)
+        host.watchdog.allow(cpu_seconds)
+        if not self.notebooks.plans and self.reuse.uses_host(host):
+            host.is_forkable = False
+        if not host.is_forkable:  # the next fresh worker then imports the submission anew
             return WorkerClient(host, host.channel)
         channel = host.offer_connection()
         try:
-            host.watchdog.allow(cpu_seconds)
             worker = WorkerClient(host, host.channel).ask("fork", host.ended, self.task)
         except (Stop, StudentError) as error:
             channel.close()
@@ -107,6 +116,8 @@ class SubmissionLoader:
             self.review(f"A worker could not be started after the imports ({error.names[0]}).")
             raise Stop("crashed", "Importing your code left Python unable to run the checks.") from None
         host.worker = worker if type(worker) is int and worker in host.members else host.pid
+        if self.notebooks.plans:  # each question starts from a state of its own
+            self.reuse.remember(WorkerClient(host, channel))
         return WorkerClient(host, channel)
 
     def _spawned_worker(self, cpu_seconds: float) -> WorkerClient:
@@ -125,12 +136,16 @@ class SubmissionLoader:
             raise
 
     def close_worker(self, line: WorkerClient) -> None:
+        self.reuse.last = None
         reusable = isinstance(line.host, ForkedHost) and line.host.end_workers()
         if not reusable or (line.stopped and line.stopped.outcome in ("crashed", "error")):
             self.close()
         line.channel.close()
 
     def close(self) -> None:
+        if self.reuse.last:
+            self.reuse.last.channel.close()
+            self.reuse.last = None
         if self.host:
             self.cpu_seconds += max(self.host.meter.usage().cpu, self.host.watchdog.budget.cpu_seen)
             self.host.close()
@@ -174,6 +189,8 @@ class SubmissionLoader:
     def _settle(self, host: ForkedHost) -> bool:
         """Whether the host can stay. One that cannot be forked must stop at the running check's question."""
         host.end_imports()
+        if host.is_forkable and not self.notebooks.plans:
+            self.reuse.remember(WorkerClient(host, host.channel))
         if self.notebooks.plans and not (host.is_forkable and self.notebooks.can_fork):
             ran_whole, self.notebooks.can_fork = self.notebooks.can_fork, False
             host.is_forkable, self.host_task = False, self.task

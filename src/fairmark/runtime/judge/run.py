@@ -1,9 +1,13 @@
 """One submission's pass through an assignment's checks, and the marks that come of it."""
 
+import contextlib
+import copy
 import socket
 import traceback
+from collections.abc import Iterator
 from fractions import Fraction
 
+import msgspec
 import pytest
 
 from ..job import Check, Job
@@ -13,6 +17,7 @@ from ..suite import CheckSuite
 from ..verdicts import Stop, StudentError
 from .diagnosis import Diagnosis
 from .formatting import clip, encodable
+from .history import CheckRun
 from .loader import SubmissionLoader
 from .marking import Marking
 from .student import Student
@@ -28,7 +33,10 @@ class SubmissionRun:
         self.submission = SubmissionLoader(suite, job.files, template)
         self.submission.reviews[:0] = job.reviews
         self.submission.notebooks.cell_seconds = job.cell_seconds or suite.rubric.limits.cell_seconds
+        self.submission.reuse.is_enabled = not (job.fresh_workers or job.stepwise or job.timed)
         self.job = job
+        self.runs: dict[str, CheckRun] = {}
+        self.must_repeat = False  # whether the last case is to be run again, in a fresh worker
         self.diagnosis = Diagnosis(self.submission, job.hidden_bits)
         self.seconds: dict[str, float] = {}
         self.scores: dict[str, float] = {}
@@ -42,6 +50,9 @@ class SubmissionRun:
         folders = [item.path.parent, self.suite.grader / "public", self.suite.grader]
         cap = self.job.cpu_caps.get(check.id, check.cpu_seconds) * self.job.cpu_share
         self.submission.task = check.task
+        scope = check.task if self.suite.rubric.notebooks else ""
+        self.submission.reuse.begin(check.hidden, check.cpu_seconds, scope, needs_fresh=self.must_repeat)
+        self.must_repeat = False
         rule = self.suite.rubric.checks.get(check.id)
         self.student = Student(
             self.submission, cap, folders, self.job.all_inside or bool(rule and rule.inside)
@@ -61,17 +72,52 @@ class SubmissionRun:
             self.submission.kept.end_check()
         elif self.student and self.student.worker:
             self.student.worker.undo_changes()
-            self.submission.close_worker(self.student.worker)
+            if self.must_repeat or not self.submission.reuse.keep(self.student.worker):
+                self.submission.close_worker(self.student.worker)
         self.student = None
 
     def close(self) -> None:
         self.submission.release_kept()
         self.submission.close()
 
-    def record(self, check: Check, error: BaseException | None) -> CheckResult:
+    def take_up(self, check: Check, earlier: CheckRun) -> None:
+        """Count an earlier run of the check as if it had just happened."""
+        self.runs[check.id], share = earlier, Fraction(earlier.share)
+        marks = {"marks": float(share * check.max_marks), "max_marks": float(check.max_marks)}
+        self.records[check.id] = msgspec.structs.replace(earlier.record, **marks)
+        self.shares[check.id], self.cases_passed[check.id] = share, check.cases
+        self.diagnosis.passes[check.id] = earlier.passes
+        self.diagnosis.losses |= {check.id: earlier.loss} if earlier.loss else {}
+        self.scores |= earlier.scores
+        for reason in earlier.reviews:
+            self.submission.review(reason)
+
+    @contextlib.contextmanager
+    def remembering(self, check: Check) -> Iterator[None]:
+        """Note for a regrade how the check that runs inside went."""
+        reviews, scores = len(self.submission.reviews), set(self.scores.items())
+        yield
+        if self.job.history is not None and self.records[check.id].outcome != "error":
+            self.runs[check.id] = CheckRun(
+                digest=check.digest,
+                record=copy.copy(self.records[check.id]),
+                share=str(self.shares[check.id]),
+                passes=self.diagnosis.passes.get(check.id, []),
+                loss=self.diagnosis.losses.get(check.id),
+                reviews=self.submission.reviews[reviews:],
+                scores=dict(self.scores.items() - scores),
+                shares_worker=bool(self.submission.kept),
+            )
+
+    def record(self, check: Check, error: BaseException | None) -> None:
         """Note how one case of a check went. The check's record is that of its worst case."""
         worker = self.student and self.student.worker
         error = (worker and worker.stopped) or error
+        if worker and self.submission.reuse.is_used:
+            self.must_repeat = error is not None or self.marking.share < 1 or bool(self.marking.reviews)
+            if self.must_repeat:
+                self.submission.reuse.note_failure(worker)
+                return
         if self.job.timed and worker and not worker.stopped:
             used = worker.host.meter.usage().cpu - worker.host.watchdog.budget.cpu_start
             self.seconds[check.id] = max(used, self.seconds.get(check.id, 0))
@@ -116,7 +162,6 @@ class SubmissionRun:
             self.records[check.id], self.shares[check.id] = record, share
             if share < 1:
                 self.diagnosis.note_loss(record, error, lines)
-        return record
 
     def _root_of(self, error: BaseException) -> BaseException:
         """The blank copy that stood in for a broken file is not the student's doing."""
@@ -178,6 +223,7 @@ class SubmissionRun:
             data_digest=self.suite.data.digest,
             isolation=self.suite.workers.isolation,
             cpu_seconds=round(self.submission.cpu_seconds, 3),
+            history=msgspec.UNSET if self.job.history is None else msgspec.msgpack.encode(self.runs),
             check_seconds=self.seconds,
         )
 

@@ -45,7 +45,7 @@ class Student:
     def _worker(self) -> WorkerClient:
         self.consulted = True
         if not self.worker:
-            self.worker = self.submission.open_worker(self.cpu_seconds)
+            self.worker = self.submission.worker_for_check(self.cpu_seconds)
             self.worker.shows_changes = not self.submission.suite.rubric.copy_arguments
         return self.worker
 
@@ -169,6 +169,8 @@ class Student:
 
     def cpu_time(self, action: Callable[[], Any]) -> float:
         meter = self._worker.host.meter
+        if self.submission.reuse.is_used:  # libraries' caches would make the code look quicker than it is
+            self._worker.stop(Stop("error", "Code is timed only in a fresh worker."))
         before = meter.usage().cpu
         action()
         return max(0.0, meter.usage().cpu - before)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from ..rubric import Limits
 from ..verdicts import Stop
 from .calibration import slowness
-from .meter import Meter
+from .meter import Meter, Usage
 
 INTERVAL = 0.05
 THREADS_PER_PROCESS = 16
@@ -37,9 +37,11 @@ class Watchdog(threading.Thread):
         self.ended = threading.Event()
         self.budget = Budget(limits.import_seconds, 0, 0)
 
-    def allow(self, cpu_seconds: float) -> None:
-        used = self.meter.usage().cpu
-        self.budget = Budget(cpu_seconds, used, used)
+    def allow(self, cpu_seconds: float) -> Usage:
+        """Start a new budget. Gives what the job has used until now."""
+        usage = self.meter.usage()
+        self.budget = Budget(cpu_seconds, usage.cpu, usage.cpu)
+        return usage
 
     def run(self) -> None:
         while not self.ended.wait(INTERVAL):

@@ -61,6 +61,17 @@ def install(seed: int = 0, source: bytes = b"") -> None:
     after_import("multiprocessing.process", _seed_new_interpreters)
 
 
+def save() -> Callable[[], object]:
+    """Gives a function that puts every global generator back as it is now."""
+    states: list[tuple[Any, Any]] = [(random.setstate, random.getstate())]
+    states.append((_entropy.setstate, _entropy.getstate()))
+    if numpy_random := sys.modules.get("numpy.random"):
+        states.append((numpy_random.set_state, numpy_random.get_state()))
+    if torch := sys.modules.get("torch"):
+        states.append((torch.set_rng_state, torch.get_rng_state()))
+    return lambda: [restore(state) for restore, state in states]
+
+
 def _seed_torch(torch: Any, seed: int) -> None:
     def draw_seed() -> int:
         return int(torch.manual_seed(_entropy.getrandbits(63)).initial_seed())

@@ -19,6 +19,7 @@ from ..wire.limits import WireError, check_sizes
 from ..wire.special import mask_of
 from . import borrowed, errors, lines, special, standins
 from .folder import Folder
+from .reset import Resetter
 from .streams import Capture
 
 PROBES = "<probes>"  # the file name of their code
@@ -30,10 +31,12 @@ class Server:
 
     def __init__(self, folder: Folder, run_program: Callable[[list[str], bytes], Any]) -> None:
         self.folder = folder
+        self.resetter = Resetter(folder)
         self.held: dict[int, Any] = {}
         self.borrowed: dict[int, Any] = {}  # the check's functions and iterators, by the judge's numbers
         self.numbers: dict[int, int] = {}  # those numbers, by `id`
         self.check_errors: dict[int, tuple[int, Exception]] = {}  # raised by those functions, by `id`
+        self.batches = special.Batches()
         self.style: Any = "plain"
         self.out, self.err = Capture("stdout", 1), Capture("stderr", 2)
         self.reserve = mmap.mmap(-1, 4 << 20, access=mmap.ACCESS_COPY)  # room to report a MemoryError
@@ -44,20 +47,22 @@ class Server:
             "probes": self.probes,
             "call": _call,
             "getattr": getattr,
-            "setattr": setattr,
-            "delattr": delattr,
+            "setattr": lambda owner, *rest: setattr(self.resetter.touch(owner), *rest),
+            "delattr": lambda owner, name: delattr(self.resetter.touch(owner), name),
             "special": lambda name, *values: special.OPERATIONS[name](*values),
             "iterate": lambda value: list(value) if type(value) in _CONTAINERS else _Held(iter(value)),
-            "take": special.Batches().take,
+            "take": self.batches.take,
             "exception": borrowed.exception,
-            "helper": _helper,
+            "helper": lambda *request: self.resetter.forget() or _helper(*request),
             "transparent": lambda: setattr(self, "style", "exact"),
             "same": lambda value: value,
             "isinstance": isinstance,
             "type_name": lambda value: type(value).__name__,
             "str": str,
             "stub": standins.Stub,
-            "patch": lambda target, value: standins.patch(target, value, folder.work),
+            "patch": self.patch,
+            "remember": self.resetter.remember,
+            "reset": self.reset,
             "write": folder.write,
             "read": folder.read,
             "remove": folder.remove,
@@ -201,8 +206,19 @@ class Server:
 
     def probes(self, name: str, code: bytes) -> ModuleType:
         module = sys.modules[f"fairmark_{name}"] = ModuleType(f"fairmark_{name}")
-        exec(marshal.loads(code), vars(module))
+        exec(self.resetter.watch(marshal.loads(code)), vars(module))
         return module
+
+    def patch(self, target: str, value: Any) -> None:
+        self.resetter.forget()
+        standins.patch(target, value, self.folder.work)
+
+    def reset(self) -> bool:
+        """Drop all that the last check made. Says whether this process is now as good as a fresh worker."""
+        for table in (self.held, self.borrowed, self.numbers, self.check_errors, self.batches.failures):
+            table.clear()
+        self.style = "plain"
+        return self.resetter.reset()
 
 
 def _helper(module: str, function: str, *arguments: Any) -> Any:

@@ -26,10 +26,13 @@ def mark_preloaded() -> None:
     sys.modules[PRELOADED] = ModuleType(PRELOADED)
 
 
-def modules_in(folder: str) -> list[ModuleType]:
+def modules_since_preload() -> list[str]:
     # Even to look at the thousands that came before the mark would copy the pages that they lie in.
-    names = list(takewhile(PRELOADED.__ne__, reversed(sys.modules)))
-    modules = (module for module in map(sys.modules.get, names) if type(module) is ModuleType)
+    return list(takewhile(PRELOADED.__ne__, reversed(sys.modules)))
+
+
+def modules_in(folder: str) -> list[ModuleType]:
+    modules = (each for each in map(sys.modules.get, modules_since_preload()) if type(each) is ModuleType)
     return [module for module in modules if (vars(module).get("__file__") or "").startswith(folder)]
 
 
