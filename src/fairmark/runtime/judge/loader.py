@@ -148,6 +148,7 @@ class SubmissionLoader:
             self.reuse.last = None
         if self.host:
             self.cpu_seconds += max(self.host.meter.usage().cpu, self.host.watchdog.budget.cpu_seen)
+            self.machine_failed |= self.host.was_killed
             self.host.close()
             self.host = None
 
