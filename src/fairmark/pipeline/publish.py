@@ -124,6 +124,7 @@ def _result_file(book: Gradebook, grade: Grade) -> bytes:
         "status total max reviews name group attempt repairs automatic late_days penalty lacks_manual comment"
     )
     record = msgspec.structs.asdict(grade.result) | {name: getattr(grade, name) for name in final.split()}
+    del record["history"]
     record["manual"] = [mark._asdict() for mark in grade.manual]
     record |= {"notes": grade.notes, "repair": grade.repair, "deduction": grade.deduction}
     record["adjustments"] = [each._asdict() for each in grade.adjustments]

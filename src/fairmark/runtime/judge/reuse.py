@@ -62,6 +62,7 @@ class WorkerReuse:
         usage = host.watchdog.allow(cpu_seconds * SHARE_OF_LIMIT)
         if host.verdict or not usage.processes == usage.threads == (host.worker != host.pid):
             return None
+        last.must_restart_lines = False  # resetting does that
         try:
             if last.ask("reset") is not True:
                 return None

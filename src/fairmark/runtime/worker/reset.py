@@ -18,6 +18,7 @@ class Resetter:
     def remember(self) -> bool:
         """Note the state that every check starts from. Says whether it can be compared at all."""
         self.folder.restore()
+        lines.restart()
         self.snapshot, self.restore_generators = Snapshot(self.folder.work), seeding.save()
         return self.snapshot.is_comparable
 
