@@ -1,13 +1,18 @@
 """The pages, in headless Chromium."""
 
 import shutil
+from datetime import UTC, datetime
 
+import msgspec
 import pytest
 from playwright.sync_api import sync_playwright
 
+from fairmark.files import write_atomically
+from fairmark.reports.similar import SimilaritySummary
 from fairmark.reports.write import write_feedback, write_report
+from fairmark.runtime.rubric import Task
 
-from .samples import HOSTILE, book_of, check, graded, sample_class
+from .samples import HOSTILE, QUESTION, book_of, check, graded, sample_class
 
 CHROMIUM = shutil.which("chromium") or shutil.which("google-chrome")
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="Chromium is not installed")
@@ -57,6 +62,66 @@ def test_the_table_is_searched_and_sorted_by_keyboard(show, size):
     page.locator(f"{ROWS} a").press("Enter")
     page.wait_for_url("**/00003.html")
     assert fits(page) and page.locator(".total b").inner_text() == f"{book.grades[3].total:g}"
+
+
+def test_the_filter_and_the_sort_are_in_the_address(show):
+    page = show(sample_class(30))
+    page.locator(".histogram a").last.click()
+    page.get_by_label("Search by name or id").fill("sample 1")
+    page.get_by_role("button", name="Total").dblclick()
+    rows, address = page.locator(ROWS).all_inner_texts(), page.url
+    page.goto("about:blank")
+    page.goto(address)
+    assert 1 < len(rows) < 30 and page.locator(ROWS).all_inner_texts() == rows
+
+
+def test_a_name_is_found_as_people_type_it(show):
+    names = {"lukasz": "Łukasz Sample", "o’brien": "Sample O'Brien", "Baker, Tom": "Tom Baker", "zoë": "Zoe"}
+    page = show(book_of(*(graded(str(n), name=name) for n, name in enumerate(names.values()))))
+    for typed, name in names.items():
+        page.get_by_label("Search by name or id").fill(typed)
+        assert page.locator(f"{ROWS} a").all_inner_texts() == [name]
+
+
+def test_names_stay_in_sight_and_every_column_prints(show):
+    page = show(sample_class(5, [Task(f"{n}.1", "A task", 1) for n in range(40)], 1))
+    page.set_viewport_size({"width": 1280, "height": 800})
+    page.get_by_role("button", name="39.1").click()
+    assert page.locator(f"{ROWS} a").first.bounding_box()["x"] > 0
+    page.set_viewport_size({"width": 680, "height": 800})  # A4, less its margins
+    page.emulate_media(media="print")
+    last, heading = (page.locator(f"#students {part} tr > :last-child").first for part in ("tbody", "thead"))
+    assert fits(page) and last.bounding_box()["x"] == heading.bounding_box()["x"] < 680
+
+
+def test_unfinished_totals_are_not_averaged_with_finished_ones(show):
+    rest = [graded(name, max=20, lacks_manual=True) for name in "bc"]
+    page = show(book_of(graded("a", total=19, max=20), *rest, manual_items=[QUESTION], manual_in_play=True))
+    shown = " ".join(page.inner_text(".figures").split())
+    assert "Mean of the checks 15 / 15 Mean of 1 finished total 19 / 20 Still to mark 2 To review 0" in shown
+
+
+def test_mistakes_come_before_work_that_was_not_attempted(show):
+    idle = [graded(name, [check("it", outcome="not_attempted")]) for name in "ab"]
+    page = show(book_of(*idle, graded("c", [check("rows", "2", "failed")])))
+    assert page.locator("#causes b").all_inner_texts() == ["Task 2: It handles rows", "Task 1: not attempted"]
+
+
+def test_a_review_has_its_evidence_and_the_next_step(show):
+    broken = check(
+        "it", outcome="failed", message="a.py could not be loaded.", where="a.py, line 2\n def f()"
+    )
+    page = show(
+        book_of(graded("a", [broken], status="review", reviews=["a.py could not be loaded (line 2)."]))
+    )
+    assert all(each in page.inner_text("#queue") for each in ("did not load", "def f()", "fairmark desk"))
+
+
+def test_an_old_comparison_is_dated(show, tmp_path):
+    summary = SimilaritySummary(time=datetime(2026, 3, 15, 12, tzinfo=UTC), compared="others", pairs=[])
+    write_atomically(tmp_path / "similarity" / "summary.json", msgspec.json.encode(summary))
+    shown = show(book_of(graded("a"))).inner_text("#similar")
+    assert "March 2026" in shown and "The class has changed" in shown
 
 
 def test_a_cause_leads_to_its_students(show):

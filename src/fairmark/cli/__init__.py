@@ -8,8 +8,8 @@ import typer
 from ..runtime.errors import UserError
 from ..runtime.text import printable
 
-COMMANDS = """demo skeleton mark desk publish remove history export reveal similarity gradescope verify new adopt
-    data doctor"""
+COMMANDS = """demo skeleton mark desk publish remove history export reveal similarity gradescope verify new
+    adopt data doctor"""
 
 app = typer.Typer(
     help="Mark machine-learning coursework.\n\nExample: fairmark demo",

@@ -14,6 +14,8 @@ from ..gradebook.records import WHOLE_CLASS, Id
 from ..runtime.rubric import ManualItem, exact
 from .roll import Roll
 
+FULL_MARKS, NO_ANSWER = "full", "none"  # the ids of the items that every question starts with
+
 # One row comes back, since Python's sqlite3 takes turns with other threads at every row.
 _LATEST = """SELECT json_group_array(
         json_array(number, json_array(subject_kind, subject), json(action), attempt, out_of, author))
@@ -36,12 +38,23 @@ _GIVEN = msgspec.json.Decoder(list[GivenMark])
 
 def rubric_items(database: Database, question: ManualItem) -> list[RubricItem]:
     """In the order in which they were added, after the two that every question starts with."""
-    starters = RubricItem("full", "Full marks", question.marks), RubricItem("none", "No answer", 0)
+    starters = RubricItem(FULL_MARKS, "Full marks", question.marks), RubricItem(NO_ANSWER, "No answer", 0)
     items: dict[str, RubricItem | None] = {each.id: each for each in starters}
     for defined, _ in database.decisions([WHOLE_CLASS]).standing(DefineItem):
         if defined.question == question.id:
             items[defined.item.id] = None if defined.is_deleted else defined.item
     return list(filter(None, items.values()))
+
+
+def with_item(ids: set[str], added: RubricItem, items: Sequence[RubricItem]) -> set[str]:
+    """The ids that an answer has once `added` is applied. It replaces those that it contradicts."""
+    if added.id == NO_ANSWER:
+        return {added.id}
+    contradicted = {NO_ANSWER}
+    if not added.deducts and added.marks:
+        gives = {each.id for each in items if each.marks and not each.deducts}
+        contradicted |= gives if added.id == FULL_MARKS else {FULL_MARKS}
+    return ids - contradicted | {added.id}
 
 
 def starting_marks(question: ManualItem, items: Sequence[RubricItem]) -> Fraction:

@@ -18,7 +18,8 @@ from ..reports.figures import Cause, cause_key
 from ..reports.overview import ReportLinks
 from ..reports.pages import count, render
 from ..runtime.errors import UserError
-from ..runtime.result import Result
+from ..runtime.failures import OUTCOMES
+from ..runtime.result import CheckResult, Result, rounded
 from ..runtime.rubric import ManualItem, exact
 from .access import MARKER
 from .markers import Marker
@@ -91,7 +92,10 @@ class Visit(ReportLinks):
         return url_for("students.student", number=self.number(grade))
 
     def cause(self, cause: Cause) -> str:
-        return url_for("failures.check", id=cause.check.id, like=cause_key(cause.check))
+        return self.same_failure(cause.check)
+
+    def same_failure(self, check: CheckResult) -> str:
+        return url_for("failures.check", id=check.id, like=cause_key(check))
 
     @property
     def may_run_code(self) -> bool:
@@ -145,7 +149,8 @@ class Visit(ReportLinks):
                 decide_undoably(self.database, self.marker, decisions, label, address)
 
     def fragment(self, template: str, **values: Any) -> str:
-        shared = {"visit": self, "url": url_for, "scheme": self.roll.scheme, "request": request}
+        shared = {"visit": self, "url": url_for, "request": request, "outcomes": OUTCOMES}
+        shared["scheme"] = self.roll.scheme
         return render(f"desk/templates/{template}.html", **shared | values).decode()
 
     def page(self, template: str, status: int = 200, **values: Any) -> Response:
@@ -184,6 +189,8 @@ def marks_field(name: str, most: float, *, may_be_negative: bool = False) -> Fra
         marks = parse_number(text_field(name, needed="a number of marks"))
     except ValueError as error:
         raise UserError(f"{error}.") from None
+    if marks == exact(rounded(exact(most))):  # pages show a maximum of two thirds as 0.67
+        return exact(most)
     if abs(marks) > exact(most) or (marks < 0 and not may_be_negative):
-        raise UserError(f"{float(marks):g} is not between 0 and {most:g}.")
+        raise UserError(f"{float(marks):g} is not between 0 and {rounded(exact(most)):g}.")
     return marks

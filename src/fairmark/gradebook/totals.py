@@ -153,9 +153,12 @@ def grade_of(
         grade.reviews += submission.doubts if result.total != result.max else ()
     if not scheme.only:
         _Totals(grade, scheme, record, decisions, manual_in_play).apply(result)
-    cleared = {
-        each.reason for each, made in decisions.standing(ClearReview) if made.attempt == record.attempt
-    }
+    reviewed = (each for each, made in decisions.standing(ClearReview) if made.attempt == record.attempt)
+    cleared = {each.reason: each.note for each in reviewed}
+    if (
+        repair := grade.repair
+    ):  # a notice that the repair settled, such as which version was marked, is untrue
+        grade.notices = [n for n in grade.notices if not (cleared.get(n) and cleared[n] in repair.reason)]
     if grade.total is not None or grade.status == "missing":
         grade.reviews = [reason for reason in dict.fromkeys(grade.reviews) if reason not in cleared]
     if grade.total is not None:

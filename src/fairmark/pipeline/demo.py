@@ -64,7 +64,7 @@ def write_class(assignment: Assignment, demo: Demo, out: Path) -> Path:
         folder = out / "submissions" / sample.name
         if folder.exists():  # someone may be trying edits of their own
             continue
-        report = {"report.pdf": _report(assignment, demo, turn)} if sample.has_report else {}
+        report = {"report.pdf": sample_report(assignment, demo, turn)} if sample.has_report else {}
         draft = out / ".draft"
         shutil.rmtree(draft, ignore_errors=True)
         for name, content in (code[sample.name] | report).items():
@@ -94,7 +94,7 @@ def _code(assignment: Assignment, sample: Sample, earlier: dict[str, dict[str, b
     return files
 
 
-def _report(assignment: Assignment, demo: Demo, turn: int) -> bytes:
+def sample_report(assignment: Assignment, demo: Demo, turn: int) -> bytes:
     report, rng = SampleReport(assignment.rubric.title), random.Random(turn)
     titles = {item.id: item.title for item in assignment.rubric.manual}
     for question in demo.questions:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from ..gradebook.store import digest
-from ..runtime.result import CheckResult, Result
+from ..runtime.result import CheckResult, Result, is_short
 
 MOST_BINS = 12
 
@@ -43,11 +43,6 @@ class Cause:
     def example(self) -> str:
         """The commonest message, unless it says no more than the outcome does."""
         return "" if self.check.outcome == "not_attempted" else self.messages.most_common(1)[0][0]
-
-
-def is_short(check: CheckResult) -> bool:
-    """Whether a check earned less than it could. A pass may be worth only a part."""
-    return check.outcome != "passed" or (check.marks or 0) < check.max_marks
 
 
 def exception_in(check: CheckResult) -> str:

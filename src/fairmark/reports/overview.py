@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from ..gradebook.totals import Grade, Gradebook, maximum
-from .feedback import OUTCOMES
+from ..runtime.failures import OUTCOMES
 from .figures import Cause, CheckFigures, distribution
 from .pages import count, number, render
 from .reviews import evidence, review_groups

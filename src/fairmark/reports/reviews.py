@@ -5,8 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ..gradebook.totals import Grade
-from ..runtime.result import CheckResult, Result
-from .figures import is_short
+from ..runtime.result import CheckResult, Result, is_short
 
 
 class ReviewKind(NamedTuple):
@@ -38,6 +37,12 @@ _KINDS = {
     ),
     r"within \S+ of the threshold": ReviewKind(
         "A score is close to a threshold", "Accept the mark, or adjust the task."
+    ),
+    r"may interfere with|passes only inside|after the hidden checks were revealed": ReviewKind(
+        "The marks may not have been earned", "Read the code, and accept the mark or adjust it."
+    ),
+    r" went wrong |^A worker could not": ReviewKind(
+        "The machine or the sandbox may be the cause", "Mark it again, or adjust the task.", True, True
     ),
     r"does slow work": ReviewKind("Slow work on import", "See whether it cost any marks.", True),
     r"^There are two values": ReviewKind(

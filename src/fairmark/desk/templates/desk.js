@@ -20,6 +20,7 @@ function say(message, how = "") {
 // Keys may be typed ahead of the server. After a failure the rest are dropped, as they assumed it worked.
 let queue = [];
 let isBusy = false;
+let typedAhead = null; // text for a field whose page has yet to come
 async function enqueue(task) {
   queue.push(task);
   if (isBusy) return;
@@ -29,6 +30,7 @@ async function enqueue(task) {
       await queue.shift()();
     } catch (error) {
       queue = [];
+      typedAhead = null;
       say(error instanceof TypeError ? "Not saved: the desk does not answer." : error.message, "failed");
     }
   }
@@ -37,6 +39,8 @@ async function enqueue(task) {
 
 const isEdited = (field) =>
   field.matches("textarea, input:not([type])") && field.value !== field.defaultValue;
+const isRechosen = (field) =>
+  field.matches("select") && field.value !== (one("[selected]", field) ?? field.options[0]).value;
 
 // Puts `fresh` in place of `old`. What the marker was typing in other forms, and their place, are kept.
 function replace(old, fresh, sentForm) {
@@ -47,7 +51,7 @@ function replace(old, fresh, sentForm) {
   for (const each of all("details[id]", old))
     if (twin(each) && !all("[id]", each).some((field) => sentFields.has(field.id))) twin(each).open = each.open;
   for (const field of all("input, textarea, select", old))
-    if (twin(field) && !sentFields.has(field.id) && (isEdited(field) || field.matches("select")))
+    if (twin(field) && !sentFields.has(field.id) && (isEdited(field) || isRechosen(field)))
       twin(field).value = field.value;
   if (one("[data-pdf]", old) && one("[data-pdf]", old).dataset.pdf === one("[data-pdf]", fresh)?.dataset.pdf)
     one("[data-pdf]", fresh).dataset.page = pageInView();
@@ -63,6 +67,7 @@ async function show(address, sentForm) {
   const [old, fresh] = [one("#page"), one("#page", parse(text))];
   if (!fresh) throw new Error(text);
   const isSame = addressOf(url) === shownAddress;
+  if (!isSame && hasUnsaved() && !confirm("What you typed has not been saved. Leave it?")) return;
   if (one("script", fresh)) return isSame ? location.reload() : location.assign(url);
   if (addressOf(url) !== addressOf(location)) history.pushState(null, "", url);
   shownAddress = addressOf(url);
@@ -80,6 +85,7 @@ async function show(address, sentForm) {
 // What a form holds is read at once, so that it is sent for the student whom the marker was looking at.
 function sending(form, submitter) {
   const body = new FormData(form, submitter);
+  const from = shownAddress;
   const texts = [...form.elements].filter(isEdited).map((field) => [field, field.value]);
   const pdf = one("[data-pdf]"); // a report that is too short for the usual page must not change it
   if (pdf?.dataset.start && Math.abs(pdf.scrollTop - pdf.dataset.start) > 1) body.set("page", pageInView());
@@ -95,7 +101,7 @@ function sending(form, submitter) {
     if (!response.ok) throw new Error(answer.message);
     if (!body.has("try")) for (const [field, text] of texts) markSaved(field, text);
     if (answer.html === null) await show(answer.go || location, form);
-    else
+    else if (from === shownAddress)
       for (const fresh of [...parse(answer.html).body.children]) {
         const old = document.getElementById(fresh.id);
         if (old) replace(old, fresh, form);
@@ -141,6 +147,7 @@ addEventListener("keydown", (event) => {
   const { target } = event;
   const key = /^(Digit|Numpad)\d$/.test(event.code) ? event.code.at(-1) : event.key.toLowerCase();
   if (event.isComposing || event.altKey || event.ctrlKey || event.metaKey) return;
+  if (typedAhead !== null) return event.preventDefault(), (typedAhead += event.key.length === 1 ? event.key : "");
   if (target.matches("input, textarea, select")) {
     if (key === "escape") target.closest(".line-form") ? target.form.reset() : target.blur();
     if (key === "enter" && !event.shiftKey && target.matches("[data-enter-saves]")) {
@@ -156,13 +163,23 @@ addEventListener("keydown", (event) => {
   if (!find()) return;
   event.preventDefault();
   if (event.repeat) return;
-  if (find().matches("input, textarea")) return find().focus(), find().select();
+  if (find().matches("input, textarea")) typedAhead = "";
   enqueue(() => {
     const control = find();
+    if (typedAhead !== null && (control?.matches("input, textarea") ?? true)) return startTyping(control);
     if (control?.matches("a")) return show(control.href);
     return control?.form ? sending(control.form, control)() : control?.click();
   });
 });
+
+function startTyping(field) {
+  const text = typedAhead;
+  typedAhead = null;
+  if (!field) return;
+  field.focus();
+  field.matches("input") ? field.select() : field.setSelectionRange(field.value.length, field.value.length);
+  if (text) field.setRangeText(text, field.selectionStart, field.selectionEnd, "end");
+}
 
 // Enter belongs to a focused control only if the marker reached it with Tab.
 let isTabbing = false;
@@ -240,7 +257,7 @@ function prepare() {
     faulty.focus({ preventScroll: true });
     one(".editor mark")?.scrollIntoView({ block: "center" });
   }
-  for (const tab of all(":is(.top, .files) [aria-current]"))
+  for (const tab of all("nav [aria-current]"))
     tab.parentNode.scrollLeft = tab.offsetLeft - tab.parentNode.clientWidth / 2;
 }
 

@@ -7,11 +7,10 @@ from flask import Blueprint, Response, abort, request, url_for
 from ...gradebook.book import load_gradebook
 from ...gradebook.decisions import SetNote, SetOverride
 from ...gradebook.totals import Grade
-from ...reports.feedback import OUTCOMES
-from ...reports.figures import CheckFigures, cause_key, exception_in, is_short
+from ...reports.figures import CheckFigures, cause_key, exception_in
 from ...reports.pages import count
 from ...runtime.errors import UserError
-from ...runtime.result import CheckResult
+from ...runtime.result import CheckResult, is_short
 from ..visit import Choice, Visit, current_visit, done, marks_field, text_field
 
 blueprint = Blueprint("failures", __name__, url_prefix="/failures")
@@ -27,7 +26,7 @@ def causes() -> Response:
     visit, figures = current_visit(), CheckFigures()
     for row, grade in enumerate(_one_for_each_work(visit)):
         figures.add(row, visit.full_result(grade))
-    return visit.page("causes", figures=figures, outcomes=OUTCOMES)
+    return visit.page("causes", figures=figures)
 
 
 @blueprint.get("/check")
@@ -44,7 +43,7 @@ def check() -> Response:
     like = request.args.get("like")
     ordered = sorted(groups.items(), key=lambda group: (group[0] != like, -len(group[1])))
     example = ordered[0][1][0][1]
-    return visit.page("check", check=example, groups=ordered, outcomes=OUTCOMES, exception_in=exception_in)
+    return visit.page("check", check=example, groups=ordered, exception_in=exception_in)
 
 
 @blueprint.post("/check")

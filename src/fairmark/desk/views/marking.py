@@ -11,7 +11,7 @@ from ...reports.pages import count
 from ...runtime.errors import UserError
 from ...runtime.rubric import ManualItem
 from .. import places
-from ..questions import QuestionMarks, mark_with, rubric_items, starting_marks, sum_of
+from ..questions import QuestionMarks, mark_with, rubric_items, starting_marks, sum_of, with_item
 from ..visit import Choice, Visit, current_visit, done, marks_field, text_field
 from .files import viewer_values
 
@@ -30,6 +30,10 @@ class OpenAnswer(NamedTuple):
     def mark(self) -> SetMark | None:
         given = self.visit.decisions(self.record).standing(SetMark)
         return next((each for each, _ in given if each.item == self.question.id), None)
+
+    @property
+    def item_ids(self) -> set[str]:
+        return {each.id for each in mark.items} if (mark := self.mark) else set()
 
     def choice(self, action: AnyAction) -> Choice:
         return Choice(self.record, action, self.question.marks if isinstance(action, SetMark) else None)
@@ -150,11 +154,13 @@ def keep_holding(name: str, number: int) -> Response:
 def apply_item(name: str, number: int) -> Response:
     opened, wanted = _open(name, number), request.form
     with opened.visit.database.transaction():
-        items, mark = rubric_items(opened.visit.database, opened.question), opened.mark
-        ids = {each.id for each in mark.items} if mark else set()
-        if "on" in wanted and wanted["on"] not in {each.id for each in items}:
+        items = rubric_items(opened.visit.database, opened.question)
+        if "off" in wanted:
+            ids = opened.item_ids - {wanted["off"]}
+        elif added := next((each for each in items if each.id == wanted["on"]), None):
+            ids = with_item(opened.item_ids, added, items)
+        else:
             raise UserError("That rubric item has been deleted. Reload the page.")
-        ids = ids | {wanted["on"]} if "on" in wanted else ids - {wanted["off"]}
         opened.save([opened.with_items(ids, items)])
     return opened.saved()
 
@@ -166,8 +172,7 @@ def set_mark(name: str, number: int) -> Response:
     visit, asked = opened.visit, opened.question
     with visit.database.transaction():
         if text_field("marks"):
-            marks, mark = marks_field("marks", asked.marks), opened.mark
-            ids = {each.id for each in mark.items} if mark else set()
+            marks, ids = marks_field("marks", asked.marks), opened.item_ids
             items = tuple(each for each in rubric_items(visit.database, asked) if each.id in ids)
             extra = float(marks - sum_of(asked, items)) if items else 0
             opened.save([opened.choice(SetMark(name, float(marks), items, extra, visit.marker.name))])
@@ -196,8 +201,8 @@ def add_item(name: str, number: int) -> Response:
     opened = _open(name, number)
     item = _item(secrets.token_hex(4), opened.question)
     with opened.visit.database.transaction():
-        mark, items = opened.mark, [*rubric_items(opened.visit.database, opened.question), item]
-        ids = {item.id, *(each.id for each in (mark.items if mark else ()))}
+        items = [*rubric_items(opened.visit.database, opened.question), item]
+        ids = with_item(opened.item_ids, item, items)
         defined = Choice(opened.record, DefineItem(name, item), subject=WHOLE_CLASS)
         opened.save([defined, opened.with_items(ids, items)], f'the new rubric item "{item.text}"')
     return opened.saved()

@@ -11,13 +11,11 @@ from ...gradebook.decisions import AnyAction, ClearReview, RepairCode, Withdraw
 from ...gradebook.records import StudentRecord, SubmissionRecord
 from ...gradebook.store import code_of, keep_code, report_file
 from ...gradebook.totals import Grade, maximum
-from ...reports.feedback import OUTCOMES
-from ...reports.figures import is_short
 from ...reports.pages import number as spelt
 from ...runtime.code import is_source
 from ...runtime.errors import UserError
 from ...runtime.notebooks.cells import is_notebook
-from ...runtime.result import Result
+from ...runtime.result import Result, is_short
 from ..copies import LARGEST_EDITED, difference, editable_texts, with_texts
 from ..visit import Choice, Visit, current_visit, done, marks_field, text_field
 from .files import marked_files
@@ -68,7 +66,6 @@ def editor(number: int) -> Response:
         sources=[name for name in names if name in files] * (file not in files),
         texts={cell: escape(text) for cell, text in texts.items()},  # as they are, since they come back
         check=check,
-        outcomes=OUTCOMES,
         fault=(int(places[-1][0] or 0), int(places[-1][1])) if places else None,
     )
 
@@ -91,7 +88,7 @@ def repair(number: int) -> Response:
     if "try" in request.form:
         result = _marked_copy(visit, record, files)[1]
         failures = list(filter(is_short, result.checks))
-        values = {"grade": grade, "result": result, "failures": failures, "outcomes": OUTCOMES}
+        values = {"grade": grade, "result": result, "failures": failures}
         return done(
             "The copy is marked. Nothing is saved yet", html=visit.fragment("repair_outcome", **values)
         )

@@ -9,7 +9,6 @@ from ...gradebook.decisions import ClearReview, SetComment, SetMark
 from ...gradebook.records import OtherVersion
 from ...gradebook.store import code_of, digest, report_file
 from ...gradebook.totals import Grade
-from ...reports.feedback import OUTCOMES
 from ...reports.pages import count
 from ...reports.reviews import evidence, review_groups
 from ...runtime.errors import UserError
@@ -62,7 +61,7 @@ def queue() -> Response:
         # A group's members share their reasons, and one decision settles them for all.
         once = {(g.record.shared, reason): (g, reason) for g, reason in group.entries[::-1] if g.record}
         groups.append((group.kind, [review_entry(visit, *each) for each in once.values()][::-1]))
-    return visit.page("reviews", book=book, groups=groups, outcomes=OUTCOMES)
+    return visit.page("reviews", book=book, groups=groups)
 
 
 @blueprint.post("/accept")

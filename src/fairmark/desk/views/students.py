@@ -6,11 +6,11 @@ from flask import Blueprint, Response, abort, request, url_for
 
 from ...gradebook.book import GradeReader
 from ...gradebook.decisions import ClearReview, RepairCode, SetComment, SetNote, SetOverride, Withdraw
-from ...reports.feedback import OUTCOMES, feedback_for
-from ...reports.figures import cause_key, is_short
+from ...reports.feedback import feedback_for
 from ...reports.reviews import kind_of
 from ...reports.similar import compared_as, last_comparison
 from ...runtime.errors import UserError
+from ...runtime.result import is_short
 from ..visit import Choice, current_visit, done, marks_field, text_field
 from .repairs import mark_if_pending
 from .reviews import review_entry
@@ -34,8 +34,6 @@ def student(number: int) -> Response:
         grade=grade,
         result=result,
         failures=list(filter(is_short, result.checks)),
-        outcomes=OUTCOMES,
-        cause_key=cause_key,
         reviews=[(kind_of(grade, each), review_entry(visit, grade, each)) for each in grade.reviews],
         pairs=[each for each in (similarity.pairs if similarity else []) if compared_as(grade) in each.ids],
         standing=standing,
