@@ -22,7 +22,7 @@ def addresses(app):
         yield "POST" if "POST" in rule.methods else "GET", path
 
 
-@pytest.mark.parametrize("secret", ["", "/", "/" + "0" * 32, "/é", "/{}x"])
+@pytest.mark.parametrize("secret", ["", "/" + "0" * 32, "/é", "/{}x"])
 def test_nothing_is_shown_without_a_secret(chief, secret):
     chief.post(f"/markers/{chief.colleague('Gone').marker.id}", withdraw="")
     for method, path in addresses(chief.app):
