@@ -3,6 +3,8 @@
 import contextlib
 import json
 import os
+import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -68,6 +70,39 @@ def overhead(names: Names = None, data: DataFolder = None, count: int = 40, pyte
         rows.append((assignment.name, whole.wall, sum(own) / count, ours, theirs, ours / theirs))
     headings = ["Assignment", "Wall s", "Student's CPU s", "Outside: mark", "Outside: pytest", "Share"]
     show(f"{count} varied submissions; CPU seconds for each", headings, rows)
+
+
+@app.command()
+def regrade(names: Names = None, count: int = 40) -> None:
+    """A first marking, a regrade after one check is edited, and another after its weight is changed."""
+    rows = []
+    for original in bundled(names):
+        with sample_class(original, count) as students:
+            course = students[0].parent.with_name("course")
+            for folder in ("spec", "assignments", "graders", "resources"):
+                shutil.copytree(original.course.root / folder, course / folder)
+            shutil.copy(original.course.requirements, course)
+            assignment = Course(course).assignment(original.name)
+            open_data(assignment, None, course_seed(assignment.course))
+            first = mark(assignment, students)
+            check = edit_a_check(assignment, {each["id"] for each in result_of(students[0])["checks"]})
+            edited = mark(assignment, students)
+            with assignment.rubric_file.open("a") as rubric:
+                rubric.write(f"\n[checks.{check}]\nweight = 7\n")
+            weighted = mark(assignment, students)
+        rows.append((assignment.name, check, first.cpu, edited.cpu, edited.cpu / first.cpu, weighted.cpu))
+    show(f"CPU seconds for {count}", ["Assignment", "Check", "First", "Edited", "Share", "Weight"], rows)
+
+
+def edit_a_check(assignment: Assignment, ids: set[str]) -> str:
+    """Change the title of the middle one among the hidden checks that the rubric does not name."""
+    pattern = re.compile(r'def test_(\w+)\([^)]*\):\n +"""')
+    paths = sorted(assignment.grader.glob("hidden/test_*.py"))
+    found = [(path, match) for path in paths for match in pattern.finditer(path.read_text())]
+    found = [each for each in found if each[1][1] in ids - assignment.rubric.checks.keys()]
+    path, match = found[len(found) // 2]
+    path.write_text(path.read_text().replace(match[0], f"{match[0]}Edited: "))
+    return match[1]
 
 
 @app.command()
