@@ -18,9 +18,11 @@ ONLY_HIDDEN = "if len(text) > 20:\n    return {}"  # lines 8 and 9
 
 
 @pytest.fixture
-def spawning_pool(tally, monkeypatch):
+def spawning_pool(own_tally, monkeypatch):
+    rubric = own_tally.rubric_file  # a new interpreter starts slowly on a busy machine
+    rubric.write_text(rubric.read_text().replace("idle_seconds = 2", "idle_seconds = 60"))
     monkeypatch.setenv("FAIRMARK_NO_FORK", "1")
-    with pool_for(tally, isolation="none") as pool:
+    with pool_for(own_tally, isolation="none") as pool:
         yield pool
 
 
@@ -57,7 +59,7 @@ def test_what_is_shown_of_hidden_runs_has_no_more_forms_than_its_bits_allow(bits
     for secret in range(1, 2**13, 2):
         ran = [each for n, each in enumerate(statements) if secret >> n & 1]
         trace = Trace(check("x", outcome="failed", hidden=True), ran)
-        [group] = group_traces([trace], {False: set(), True: set()}, outline, bits)
+        [group] = group_traces([trace], [], outline, bits)
         forms.add(repr(group.excerpts(outline)))
     assert math.log2(len(forms)) <= bits and (len(forms) == 2**12) == (bits == 24)
 
@@ -159,7 +161,7 @@ def test_a_hint_about_what_the_check_saw_is_kept_apart_from_a_general_one(own_ta
     "body",
     [
         "import sys; sys.monitoring.free_tool_id(4)",
-        "from fairmark.runtime.worker import lines as x\nx.add_report(b'0 counts.py\\n99999 x\\n\\xff' * 9999)",
+        "from fairmark.runtime.worker import lines as x\nx.add_report(b'0 counts.py\\n9 x\\n\\xff' * 9999)",
     ],
 )
 def test_false_lines_change_no_mark(pool, solved, body):

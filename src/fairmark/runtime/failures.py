@@ -36,7 +36,7 @@ class Failure:
         one_file = len({file for file, _ in places}) == 1
         *rest, last = (str(line) if one_file else f"{line} of {file}" for file, line in places)
         lines = f"lines {', '.join(rest)} and {last}" if rest else f"line {last}"
-        return f"Look first at {lines}: checks that fail and checks that pass go different ways there."
+        return f"Look first at {lines}: the failing checks went this way, and few of the passing ones did."
 
 
 def marks_lost(checks: list[CheckResult]) -> float:

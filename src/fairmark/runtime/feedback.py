@@ -26,16 +26,16 @@ def describe_problem(problem: FileProblem, cost: str = "") -> str:
 
 def _describe_failure(failure: Failure) -> str:
     check = failure.check
-    cost = f"{failure.lost:g} mark{'' if failure.lost == 1 else 's'} lost"
+    cost = f", {failure.lost:g} mark{'' if failure.lost == 1 else 's'} lost" * (check.outcome != "error")
     lines = [explain(check), failure.pointer]
     if failure.others and check.outcome != "not_attempted":
         lines.append("Probably for the same reason:")
         for other in failure.others:
             lines.append(f"- {other.title} ({OUTCOMES[other.outcome]})")
-            if other.hint != check.hint:
+            if other.hint != check.hint and (check.hidden or not other.is_hint_general):
                 lines.append(textwrap.indent(_labelled(_hint_label(other), other.hint), "  "))
     body = textwrap.indent("\n".join(filter(None, lines)), "  ")
-    return printable(f"{check.title} (task {check.task}): {OUTCOMES[check.outcome]}, {cost}\n{body}".rstrip())
+    return printable(f"{check.title} (task {check.task}): {OUTCOMES[check.outcome]}{cost}\n{body}".rstrip())
 
 
 def explain(check: CheckResult) -> str:

@@ -20,7 +20,7 @@ LINE_WIDTH = 200
 
 @dataclass
 class Trace:
-    """How one check that lost marks went through the student's code."""
+    """How one case of a check went through the student's code."""
 
     check: CheckResult
     ran: list[Statement] = field(default_factory=list)  # in the order in which each first ran
@@ -50,31 +50,32 @@ class TraceGroup:
 
 
 def group_traces(
-    traces: list[Trace], passed: dict[bool, set[Statement]], outline: Outline, hidden_bits: int
+    traces: list[Trace], passes: list[Trace], outline: Outline, hidden_bits: int
 ) -> list[TraceGroup]:
-    """`passed` has the statements that passing checks ran, by whether those were hidden."""
+    """Hidden failures are set aside, the last first, until what would be shown fits in `hidden_bits`."""
+    public_passes = [trace for trace in passes if not trace.check.hidden]
+    trusted = {statement.unit for trace in public_passes for statement in trace.ran}
     public = [trace for trace in traces if not trace.check.hidden]
     hidden = [trace for trace in traces if trace.check.hidden]
     known = len(hidden) if hidden_bits else 0
     while True:
         unknown = [replace(trace, ran=[], stack=[], is_known=False) for trace in hidden[known:]]
-        groups = _grouped([*public, *hidden[:known], *unknown], passed[False], outline)
+        groups = _grouped([*public, *hidden[:known], *unknown], trusted, outline)
         for group in groups:
-            _point(group, passed[False] | passed[True], outline)
+            _point(group, passes, outline)
         if sum(_hidden_bits(group, len(groups), outline) for group in groups) <= hidden_bits:
             return groups
         if not known:
             break
         known = known * 2 // 3
-    groups = _grouped([*public, *unknown], passed[False], outline)
+    groups = _grouped([*public, *unknown], trusted, outline)
     for group in groups:
-        _point(group, passed[False], outline)
+        _point(group, public_passes, outline)
     return groups
 
 
-def _grouped(traces: list[Trace], passed: set[Statement], outline: Outline) -> list[TraceGroup]:
+def _grouped(traces: list[Trace], trusted: set[Unit], outline: Outline) -> list[TraceGroup]:
     groups: list[TraceGroup] = []
-    trusted = {statement.unit for statement in passed}
     for trace in traces:
         units = _units(trace, trusted, outline)
         if group := next((each for each in groups if _belongs(trace, units, each)), None):
@@ -113,11 +114,15 @@ def _units(trace: Trace, trusted: set[Unit], outline: Outline) -> list[Unit]:
     return list(dict.fromkeys([*filter(outline.is_own, stack), *likely, *others]))[:MOST_FUNCTIONS]
 
 
-def _point(group: TraceGroup, passed: set[Statement], outline: Outline) -> None:
+def _point(group: TraceGroup, passes: list[Trace], outline: Outline) -> None:
     if group.traces[0].stop or group.traces[0].check.outcome not in ("failed", "passed"):
         return
-    own = {statement for statement in passed if outline.is_own(statement.unit)}
-    group.suspects = suspects_among([dict.fromkeys(trace.ran) for trace in group.traces], own)
+    tasks = {trace.check.task for trace in group.traces}
+    failing = [
+        [each for each in trace.ran if outline.is_own(each.unit)] for trace in group.traces if trace.is_known
+    ]
+    passing = [trace.ran for trace in passes if trace.check.task in tasks]
+    group.suspects = suspects_among(failing, passing) if failing else []
     units = dict.fromkeys([*(statement.unit for statement in group.suspects), *group.units])
     group.units = list(units)[:MOST_FUNCTIONS]
 

@@ -7,10 +7,10 @@ from ..code import same_text
 from ..job import Check
 from ..result import CheckResult, Excerpt, FileProblem, is_short
 from ..verdicts import Place, Stop, StudentError
-from .causes import LINE_WIDTH, Trace, TraceGroup, group_traces
+from .causes import LINE_WIDTH, Trace, group_traces
 from .formatting import encodable
 from .loader import SubmissionLoader
-from .locations import Outline, Statement
+from .locations import Outline
 
 REPLACED = "Your {} differs from the provided file. The original was used, so your changes do not count."
 # No check's general hint is about one of these.
@@ -66,43 +66,38 @@ class Diagnosis:
         outline = Outline(own | notebooks.cells, submission.suite.blanks, cell_tasks)
         problems[:0] = self._unloaded_files(lost, outline)
         traces = [self._trace(record, outline) for record in lost if _has_run(record) and not record.cause]
-        passed = self._passed(checks if traces else [], outline)
-        for group in group_traces(traces, passed, outline, self.hidden_bits):
+        tasks = {trace.check.task for trace in traces}
+        passes = [
+            Trace(record, outline.statements_in(report))
+            for record in records
+            if record.task in tasks
+            for report in self.passes.get(record.id, [])
+        ]
+        for group in group_traces(traces, passes, outline, self.hidden_bits):
             first, *others = (trace.check for trace in group.traces)
             first.code = group.excerpts(outline)
             for record in others:
                 record.cause = first.id
-            self._settle_hints(group, records)
+        for trace in traces:
+            self._settle_hint(trace.check, records)
         _join_blocked(lost, checks)
         return problems
-
-    def _passed(self, checks: list[Check], outline: Outline) -> dict[bool, set[Statement]]:
-        """What ran in the passing cases, by whether their checks are hidden."""
-        reports: dict[bool, list[str]] = {False: [], True: []}
-        for check in checks:
-            reports[check.hidden] += self.passes.get(check.id, [])
-        return {hidden: set(outline.statements_in("\n".join(each))) for hidden, each in reports.items()}
 
     def _trace(self, record: CheckResult, outline: Outline) -> Trace:
         loss = self.losses[record.id]
         stack = [each for file, line, _ in loss.places if (each := outline.statement(file, line))]
         return Trace(record, outline.statements_in(loss.report), stack)
 
-    def _settle_hints(self, group: TraceGroup, records: list[CheckResult]) -> None:
-        """A general hint is about what sets its check apart, so it is no help where nothing passes."""
-        for position, record in enumerate(trace.check for trace in group.traces):
-            peers = (each for each in records if each.task == record.task and each.hidden <= record.hidden)
-            if (position or self.losses[record.id].is_cut_short) and all(map(is_short, peers)):
-                _drop_general_hint(record)
+    def _settle_hint(self, record: CheckResult, records: list[CheckResult]) -> None:
+        """Code that stops in every check of its task has not reached what any one of them looks for."""
+        peers = (each for each in records if each.task == record.task and each.hidden <= record.hidden)
+        if self.losses[record.id].is_cut_short and all(map(is_short, peers)):
+            _drop_general_hint(record)
 
     def _changed_files(self) -> list[FileProblem]:
         code = self.submission.code
         return [
-            FileProblem(
-                name,
-                "replaced",
-                REPLACED.format(name),
-            )
+            FileProblem(name, "replaced", REPLACED.format(name))
             for name, provided in self.submission.suite.provided.items()
             if name in code and not same_text(code[name], provided)
         ]

@@ -184,20 +184,18 @@ class Outline:
         return [unit for unit in units if unit.lines and task in self.tasks_of(unit)]
 
     def constants_of(self, unit: Unit) -> list[Statement]:
-        """The student's own assignments, outside any function, to the names that a function uses."""
-        used = {
-            node.id if isinstance(node, ast.Name) else node.attr
-            for statement in unit.statements
-            for node in statement.parts
-            if isinstance(node, ast.Name | ast.Attribute)
-        }
-        return [
-            each
-            for each in unit.source.top.statements
-            if unit.name and not each.guard and isinstance(each.node, ast.Assign | ast.AnnAssign)
-            if names_set_by(each) & used
-        ]
+        """The assignments, outside any function, to the names that a function uses, and to those they use."""
+        found: list[Statement] = []
+        used = None
+        for each in reversed(unit.source.top.statements if unit.name else []):
+            if not each.guard and isinstance(each.node, ast.Assign | ast.AnnAssign):
+                used = used or {name for statement in unit.statements for name in _names(statement, ast.Load)}
+                if _names(each, ast.Store) & used:
+                    found.insert(0, each)
+                    used |= _names(each, ast.Load)
+        return found
 
 
-def names_set_by(statement: Statement) -> set[str]:
-    return {n.id for n in statement.parts if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
+def _names(statement: Statement, use: type[ast.expr_context]) -> set[str]:
+    nodes = (node for node in statement.parts if isinstance(node, ast.Name | ast.Attribute))
+    return {node.id if isinstance(node, ast.Name) else node.attr for node in nodes if type(node.ctx) is use}

@@ -1,21 +1,25 @@
 """Singles out the few lines that set failing checks apart from passing ones."""
 
-from collections.abc import Collection
+from collections import Counter
 
 from .locations import Statement
 
 MOST_SUSPECTS = 3
 
 
-def suspects_among(failing: list[Collection[Statement]], passed: Collection[Statement]) -> list[Statement]:
-    """The statements that every failing check ran and no passing one did, and the conditions that led there.
+def suspects_among(failing: list[list[Statement]], passing: list[list[Statement]]) -> list[Statement]:
+    """Of the statements that every failing check ran, those that the fewest passing checks did.
 
-    There are none unless some check passed through the same function, and there are at most three.
+    At most half of the passing checks that entered its function may have run one. The conditions that lead
+    to them are added if there is room, and there are none if more than three would be left.
     """
-    tried = {statement.unit for statement in passed}
-    apart = [
-        s for s in failing[0] if s not in passed and s.unit in tried and all(s in run for run in failing)
-    ]
-    guards = [s.guard for s in apart if s.guard]
-    found = list(dict.fromkeys([*guards, *apart]))
-    return sorted(found, key=lambda s: (s.unit.source.file, s.first)) if len(found) <= MOST_SUSPECTS else []
+    runs = Counter(statement for ran in passing for statement in ran)
+    entries = Counter(unit for ran in passing for unit in {statement.unit for statement in ran})
+    common = set(failing[0]).intersection(*failing[1:])
+    rare = [each for each in common if entries[each.unit] and 2 * runs[each] <= entries[each.unit]]
+    fewest = min((runs[each] for each in rare), default=0)
+    rarest = {each for each in rare if runs[each] == fewest}
+    for found in (rarest | {each.guard for each in rarest if each.guard}, rarest):
+        if len(found) <= MOST_SUSPECTS:
+            return sorted(found, key=lambda each: (each.unit.source.file, each.first))
+    return []
