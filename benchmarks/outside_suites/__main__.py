@@ -45,7 +45,7 @@ SUITES = {
     """,
 }
 LIBRARIES = [*RUNTIME_LIBRARIES, "py-landlock", "pyseccomp", "hypothesis", "pandas", "scikit-learn", "scipy"]
-LIMITS = Limits(cpu_seconds=900, idle_seconds=400, memory_mb=4096, disk_mb=8192, processes=64)
+LIMITS = Limits(cpu_seconds=900, idle_seconds=400, memory_mb=4096, disk_mb=8192, processes=256)
 RUNNER = Path(runner.__file__)
 
 type Outcomes = dict[str, tuple[bool, str]]  # by test: whether it passed, and why not
