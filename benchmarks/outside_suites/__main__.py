@@ -11,6 +11,7 @@ import sys
 import tempfile
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from fnmatch import fnmatch
 from pathlib import Path
 
 from uv import find_uv_bin
@@ -31,8 +32,8 @@ SUITES = {
         subprocess sqlite3 shutil tempfile signal mmap
     """,
     "sklearn.": """
-        cluster.tests.test_k_means datasets.tests.test_svmlight_format ensemble.tests.test_bagging
-        feature_extraction.tests.test_text linear_model.tests.test_base model_selection.tests.test_search
+        cluster.tests.test_k_means datasets.tests.test_svmlight_format
+        feature_extraction.tests.test_text linear_model.tests.test_base tests.test_isotonic
         preprocessing.tests.test_data tests.test_naive_bayes tests.test_pipeline utils.tests.test_parallel
     """,
     "scipy.": """
@@ -113,14 +114,14 @@ def compare(setup: WorkerSetup, template: Template, suite: str, folder: Path) ->
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("python")
-    parser.add_argument("--only", nargs="+", default=[""], help="the suites whose names contain these words")
+    parser.add_argument("--only", nargs="+", default=["*"], help="patterns for the names of suites")
     parser.add_argument("--jobs", type=int, default=4, help="suites at a time; many of the tests sleep")
     parser.add_argument(
         "--keep", type=Path, help="keep the libraries and the outside results here, for reuse"
     )
     options = parser.parse_args()
     suites = [start + name for start, names in SUITES.items() for name in names.split()]
-    suites = [suite for suite in suites if any(word in suite for word in options.only)]
+    suites = [suite for suite in suites if any(fnmatch(suite, pattern) for pattern in options.only)]
     with contextlib.ExitStack() as resources:
         folder = options.keep or Path(resources.enter_context(tempfile.TemporaryDirectory()))
         setup = WorkerSetup(python=make_environment(options.python, folder), isolation="sandbox")

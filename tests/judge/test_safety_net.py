@@ -23,6 +23,7 @@ from .tools import check_named, mark, outcomes, pool_for, with_body
         ("import os; os.system('echo > {outside}/log'); return None", "write to {outside}/log"),
         ("import socket; socket.socket(type=socket.SOCK_DGRAM)", "datagram socket"),
         ("import ctypes; return ctypes.CDLL(None).msgget(0, 0)", "system call msgget"),
+        (f"raise InterruptedError({errno.EINTR}, '')", "a signal interrupted"),
     ],
 )
 def test_a_failure_after_a_refusal_names_it(pool, solved, tmp_path, body, named):

@@ -1,6 +1,7 @@
 """The processes that hold one submission, as the judge sees them."""
 
 import contextlib
+import errno
 import json
 import os
 import re
@@ -144,6 +145,8 @@ class ForkedHost(Host):
         found = []
         if refusals := self.incidents.refusals():
             found.append(f"after the sandbox refused to {'; to '.join(refusals)}")
+        if self.supervisor and any(each.errno == errno.EINTR for each in raised):
+            found.append("when a signal interrupted a call that was waiting for the sandbox's supervisor")
         if errors := [os.strerror(each.errno) for each in raised if each.errno in STORAGE_ERRORS]:
             found.append(f"with an error that the machine may have caused ({errors[0]})")
         elif raised and not has_room(self.scratch, self.watchdog.limits.disk_mb * 2**20):
