@@ -22,7 +22,7 @@ def test_a_sound_assignment_passes(fairmark, tally):
     run = fairmark("verify", "--course", tally.course.root, "--jobs", 1, "--repeat", 2, "--feedback")
     assert run.returncode == 0, run.stdout
     assert "killed (100.0%)" in run.stdout and run.stdout.endswith("tally: verified\n")
-    assert "This check looks for: Upper and lower" in run.stdout
+    assert "About this check: Upper and lower" in run.stdout
     assert re.search(r"feedback +shows the faulty function for (\d+) of \1 ", run.stdout)
     assert "UNSEEN" not in run.stdout, "a student reads no hidden input"
 

@@ -56,7 +56,7 @@ def explain(check: CheckResult) -> str:
 
 
 def _hint_label(check: CheckResult) -> str:
-    return "This check looks for" if check.is_hint_general else "Hint"
+    return "About this check" if check.is_hint_general else "Hint"
 
 
 def _labelled(label: str, text: str) -> str:

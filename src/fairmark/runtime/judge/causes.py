@@ -110,7 +110,9 @@ def _units(trace: Trace, trusted: set[Unit], outline: Outline) -> list[Unit]:
     likely = sorted(
         [*of_task, *helpers], key=lambda unit: (not unit.name and unit in helpers, unit in trusted)
     )
-    others = ran if not of_task else []
+    # Another task's function matters if it is what this check adds to those that pass.
+    is_tried = not trusted.isdisjoint(of_task)
+    others = [unit for unit in ran if not of_task or is_tried and unit not in trusted]
     return list(dict.fromkeys([*filter(outline.is_own, stack), *likely, *others]))[:MOST_FUNCTIONS]
 
 
