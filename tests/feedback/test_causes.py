@@ -202,3 +202,12 @@ def test_verify_counts_only_feedback_that_shows_the_change(pool, solved):
     shown, pointed = figures.findings(with_names=True)
     assert "1 of 2 (50.0%)" in shown.summary and "1 of 2 (50.0%)" in pointed.summary
     assert (shown.details, pointed.details) == (["not shown: elsewhere"], ["points elsewhere: elsewhere"])
+
+
+def test_one_check_that_fails_for_two_tasks_through_one_helper_is_one_failure():
+    outline = Outline({"a.py": b"def a(): h()\ndef b(): h()\ndef h(): pass\ndef c(): pass"}, {}, {})
+    traces = [
+        Trace(check(task, task, "failed", title=f"{task} finds words"), outline.statements_in(report))
+        for task, report in {"A": "1 a.py\n3 a.py", "B": "2 a.py\n3 a.py", "C": "4 a.py"}.items()
+    ]
+    assert [len(group.traces) for group in group_traces(traces, [], outline, 0)] == [2, 1]

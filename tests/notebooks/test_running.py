@@ -108,6 +108,14 @@ def test_feedback_names_the_cell_and_the_line(marked, right):
     )
 
 
+def test_a_wrong_value_shows_the_cell_and_the_lines_that_ran(marked, right):
+    right.set("a2", "def double(x):\n    if x is None:\n        return 0\n    return x")
+    code = check_named(marked(right), "double").code[0]
+    assert (code.file, code.function, code.ran, code.not_run) == ("lab.ipynb, cell 8", "double", [2, 4], [3])
+    [code] = check_named(marked(right.set("a3", "total = 1")), "total").code
+    assert (code.file, code.lines) == ("lab.ipynb, cell 11", {1: "total = 1"})
+
+
 def test_a_hidden_check_names_its_own_failed_cell(marked, right):
     check = check_named(marked(right.set("a3", "values.append(16)\ntotal = sum(None)")), "total")
     assert "lab.ipynb, cell 11, line 2: TypeError" in check.hint and not check.message

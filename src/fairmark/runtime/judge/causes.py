@@ -97,7 +97,14 @@ def _belongs(trace: Trace, units: list[Unit], group: TraceGroup) -> bool:
         return trace.stop is first.stop
     if not (trace.ran or first.ran):
         return is_same_task and trace.check.outcome == first.check.outcome
+    if not is_same_task and _is_same_check(trace.check, first.check):
+        return not set(units).isdisjoint(group.units)
     return bool(units) and (set(units) == set(group.units) or is_same_task and group.units[:1] == units[:1])
+
+
+def _is_same_check(one: CheckResult, other: CheckResult) -> bool:
+    """Whether they are one check for two tasks, whose titles differ only in the task's id."""
+    return one.title.replace(one.task, "") == other.title.replace(other.task, "")
 
 
 def _units(trace: Trace, trusted: set[Unit], outline: Outline) -> list[Unit]:

@@ -11,6 +11,7 @@ from typing import Any
 
 from ..code import python_texts
 from ..notebooks.cells import parse_cell
+from .formatting import encodable
 
 MAX_SOURCE = 300_000  # bytes in a file that is worth parsing for feedback
 
@@ -63,7 +64,7 @@ class Source:
             text = decode_source(content)
         except (SyntaxError, UnicodeError, LookupError):
             text = decode_source(b"#\n#\n" + content.decode(errors="replace").encode())[4:]
-        self.lines = text.split("\n")
+        self.lines = encodable(text).split("\n")
         self.top = Unit(self, "")
         self.units: list[Unit] = []
         self.statement_at: dict[int, Statement] = {}
