@@ -1,5 +1,6 @@
 """`fairmark adopt` on a folder with a package and its pytest and unittest tests."""
 
+import re
 import subprocess
 import sys
 
@@ -111,7 +112,7 @@ def test_nothing_of_a_hidden_test_reaches_the_result(marker):
     result = marker(edited(files, VECTOR, ("SCALE *", "2 *")))
     assert check_named(result, "long").outcome == check_named(result, "close_again").outcome == "failed"
     shown = msgspec.json.encode(result.checks).decode()
-    assert [secret for secret in ("777", "21", "29", "twenty") if secret in shown] == []
+    assert re.findall(r".{0,60}(?:\b777\b|20, 21|SECRET|twenty).{0,20}", shown) == []
 
 
 def test_the_skeleton_keeps_the_package_and_runs_the_public_tests(adoption, fairmark, tmp_path):

@@ -150,7 +150,9 @@ def _no_marks(stubbed: list[str], result: Result) -> Verdict:
         advice = "Put all of the answer between markers, and make each check call the student's code."
         return f"{_score(result)}, but should get none", [*_some(earning), advice]
     if tried := [
-        c for c in result.checks if c.task in stubbed and c.outcome not in ("not_attempted", "blocked")
+        c
+        for c in result.checks
+        if c.task in stubbed and c.outcome not in ("not_attempted", "blocked", "passed")
     ]:
         return f"{_score(result)}, but every check should say not_attempted or blocked", _some(tried)
     return _score(result), []

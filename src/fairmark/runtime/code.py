@@ -28,6 +28,11 @@ def module_of(file: str) -> str:
     return path.removesuffix(SOURCE_SUFFIX).removesuffix("/__init__").replace("/", ".")
 
 
+def package_folders(reference: Path) -> list[str]:
+    """What `sys.path` needs for a reference's packages to import each other by name, if it has any."""
+    return [str(reference), str(reference / "src")] if any(reference.glob("*/**/*.py")) else []
+
+
 def file_of(module: str) -> str:
     return module.replace(".", "/") + SOURCE_SUFFIX
 

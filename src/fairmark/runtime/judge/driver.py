@@ -18,6 +18,7 @@ from typing import Any
 import pytest
 from _pytest.runner import runtestprotocol
 
+from ..code import package_folders
 from ..errors import UserError, last_place_in
 from ..job import Check, Job, Listing, with_prerequisites
 from ..suite import CheckSuite
@@ -190,9 +191,7 @@ def main() -> None:
     try:
         suite, lanes, shared = connection.receive()
         sys.path.insert(0, str(suite.root))
-        if not suite.is_skeleton and any("/" in name for name in suite.rubric.student_files):
-            reference = suite.root / "assignments" / suite.name  # its packages import each other by name
-            sys.path += [str(reference), str(reference / "src")]
+        sys.path += [] if suite.is_skeleton else package_folders(suite.root / "assignments" / suite.name)
         options = [f"-pno:{name}" for name in (*UNUSED_PLUGINS.split(), "terminal")]
         options += ["-ppytest_timeout", "-s", f"-c{os.devnull}", f"--rootdir={suite.root}"]
         options += [f"--confcutdir={suite.grader if suite.is_skeleton else suite.root}"]

@@ -5,6 +5,7 @@ import inspect
 import sys
 from pathlib import Path
 
+from ..code import package_folders
 from ..dataset import DataSet
 from ..errors import UserError, last_place_in
 from ..wire import codec
@@ -13,6 +14,7 @@ from ..wire import codec
 def compute_expected(source: Path, data: DataSet) -> dict[str, bytes]:
     """What each public function of the expected.py at `source` returns, encoded, by a file name."""
     sys.path.insert(0, str(source.parents[2]))
+    sys.path += package_folders(source.parents[2] / "assignments" / source.parent.name)
     try:
         module = importlib.import_module(f"graders.{source.parent.name}.expected")
         return {

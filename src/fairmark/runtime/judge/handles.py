@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import lru_cache, partial, reduce
+from types import ModuleType
 from typing import Any
 
 from ..verdicts import Stop, fail
@@ -35,6 +36,7 @@ class Target:
     doubt: Callable[[], None] | None = None  # for the result of a comparison: run if it is taken as true
     name: str = ""  # the attribute that it was fetched as
     ahead: deque[Any] = field(default_factory=deque)  # an iterator's items that are fetched and not yet used
+    definitions: dict[str, Any] = field(default_factory=dict)  # of a transparent module, once fetched
     items_taken: int = 0
     bytes_taken: int = 0
 
@@ -49,15 +51,23 @@ class Handle(Foreign):
     def __getattr__(self, name: str) -> Any:
         if name.startswith(("__array", "_fairmark", "_repr_", "_pytest")) or name in _PROBED_BY_LIBRARIES:
             raise AttributeError(name)
-        value = self._fairmark.worker.ask("getattr", self, name)
+        target = self._fairmark
+        if name in target.definitions and not target.worker.stopped:
+            value = target.definitions[name]
+        else:
+            value = target.worker.ask("getattr", self, name)
         if is_handle(value):
             value._fairmark.name = name
+            if target.base is ModuleType and type(value).__name__ in ("function", "type", "module"):
+                target.definitions[name] = value
         return value
 
     def __setattr__(self, name: str, value: Any) -> None:
+        self._fairmark.definitions.pop(name, None)
         self._fairmark.worker.ask("setattr", self, name, value)
 
     def __delattr__(self, name: str) -> None:
+        self._fairmark.definitions.pop(name, None)
         self._fairmark.worker.ask("delattr", self, name)
 
     def __bool__(self) -> bool:
@@ -82,6 +92,8 @@ def make_handle(worker: Any, number: int, description: str, kind: str, mask: int
 def _library_class(bases: Any) -> type | None:
     """The first of these classes that the judge has already imported. Nothing is imported or run for it."""
     for module, path in bases:
+        if (module, path) == ("builtins", "module"):
+            return ModuleType
         step = lambda at, name: getattr(at, "__dict__", {}).get(name)  # noqa: E731
         found = reduce(step, path.split("."), sys.modules.get(module))
         if isinstance(found, type) and found.__module__.partition(".")[0] != "fairmark":

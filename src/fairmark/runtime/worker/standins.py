@@ -41,7 +41,8 @@ def patch(target: str, value: Any, folder: str) -> None:
     first, *between, name = target.split(".")
     owner = importlib.import_module(first)
     for step in between:
-        owner = getattr(owner, step)
+        is_unloaded = hasattr(owner, "__path__") and not hasattr(owner, step)
+        owner = importlib.import_module(f"{owner.__name__}.{step}") if is_unloaded else getattr(owner, step)
     original = getattr(owner, name, None)
     is_static = isinstance(inspect.getattr_static(owner, name, None), staticmethod)
     setattr(owner, name, staticmethod(value) if is_static else value)
