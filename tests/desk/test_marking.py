@@ -175,3 +175,10 @@ def test_a_repair_is_refused_once_the_checks_have_changed(chief, marked):
         assert "Run `fairmark mark` again" in repair_dan(chief, 400)["message"]
     finally:
         checks.write_text(original)
+
+
+def test_staff_see_the_file_that_a_hidden_check_gave_a_program(chief):
+    grade = chief.grade("ann")
+    fields = {"file": "longest.py", "code": grade.code, "text-0": "print('short')", "try": ""}
+    shown = chief.about("ann", "/students/{}/repair", **fields)["html"]
+    assert "other.txt:\nunseen" in shown and chief.grade("ann") == grade

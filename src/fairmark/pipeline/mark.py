@@ -14,7 +14,7 @@ from ..data.sets import open_data
 from ..gradebook.book import open_database
 from ..gradebook.database import Database
 from ..gradebook.merging import merge_sheets
-from ..gradebook.records import Scheme
+from ..gradebook.records import Scheme, SubmissionRecord
 from ..gradebook.store import Settings, code_of, locked, remember
 from ..gradebook.totals import Gradebook
 from ..intake import HandedOut, open_download
@@ -143,14 +143,18 @@ def _start_pool(
 
 
 def _job(request: Request, database: Database, scheme: Scheme, waiting: Waiting) -> Job:
+    job = class_job(request.out, scheme, waiting.submission)
+    job.history = database.history(waiting.key(scheme)) if waiting.is_partial else b""
+    job.cpu_share = request.cpu_shares.get(job.student, 1)
+    return job
+
+
+def class_job(out: Path, scheme: Scheme, submission: SubmissionRecord) -> Job:
     """The gradebook keeps the details of hidden checks, and gives them only to those who ask as staff."""
-    submission = waiting.submission
     return Job(
         student=submission.submitter,
-        files=code_of(request.out, submission.stored_as),
+        files=code_of(out, submission.stored_as),
         tasks=tuple(scheme.only),
-        history=database.history(waiting.key(scheme)) if waiting.is_partial else b"",
         reveal=True,
         hidden_bits=HIDDEN_BITS,
-        cpu_share=request.cpu_shares.get(submission.submitter, 1),
     )

@@ -9,14 +9,14 @@ from ..data.sets import open_data
 from ..gradebook.book import GradeReader, open_database
 from ..gradebook.database import Database, ResultKey
 from ..gradebook.records import Inputs, Scheme, SubmissionRecord
-from ..gradebook.store import Settings, code_of, recall
+from ..gradebook.store import Settings, recall
 from ..pool.local import LocalPool
 from ..runtime.errors import UserError
-from ..runtime.job import Job
 from ..runtime.result import Result
 from ..runtime.rubric import load_rubric
 from .environment import class_environment
 from .inputs import machine_digest, shared_inputs
+from .mark import class_job
 from .settings import SHEETS
 
 
@@ -57,9 +57,7 @@ class RepairRunner:
         with open_database(self.out) as database:
             scheme = GradeReader(database).scheme
             machine, pool = self._pool(database, scheme)
-            files = code_of(self.out, submission.stored_as)
-            job = Job(student=submission.submitter, files=files, tasks=tuple(scheme.only), reveal=True)
-            [result] = pool.mark([job])
+            [result] = pool.mark([class_job(self.out, scheme, submission)])
             key = ResultKey(submission.submitter, scheme.scope, submission.code)
             with database.transaction():  # a decision is about to rest on it
                 database.put_result(key, scheme.inputs_of(submission), machine, result)

@@ -181,6 +181,9 @@ class SubmissionRun:
         record.where = submission.describe(getattr(error, "places", []))
         if student and worker:
             record.tried = clip(student.tried or worker.tried(), 3000)
+            if check.hidden:  # staff cannot read its input off the check, which may have made it at random
+                named = [path for path in student.written if path in record.tried][:3]
+                record.tried += "".join(f"\n\n{path}:\n{clip(student.written[path], 1500)}" for path in named)
             record.output = worker.output.replace(f"{submission.work}/", "")
         for name in ("message", "hint", "where", "tried", "output"):
             setattr(record, name, encodable(getattr(record, name)))

@@ -39,6 +39,7 @@ class Student:
         self._probes: dict[str, Handle] = {}
         self.worker: WorkerClient | None = None  # until the check first needs a worker
         self.tried = ""
+        self.written: dict[str, str] = {}  # the texts that the check wrote, by path
         self.consulted = False  # whether anything of the student's has reached the check
 
     @property
@@ -152,6 +153,8 @@ class Student:
         return text
 
     def write(self, path: str, content: str | bytes) -> None:
+        if isinstance(content, str):
+            self.written[str(path)] = content
         self._worker.ask("write", str(path), content.encode() if isinstance(content, str) else content)
 
     def read(self, path: str) -> Any:
