@@ -95,6 +95,7 @@ def mark_submission(root: Path) -> bool:
         return False
     doubts = submission.reviews + _other_data(submission, autograder.data)
     result = autograder.mark(submission.files, _isolation("user"))
+    doubts += submission.doubts if result.total != result.max else []
     if doubts and result.status == "marked":
         result.status = "review"
     result.reviews += doubts
