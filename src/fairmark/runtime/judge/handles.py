@@ -19,6 +19,7 @@ ONE_AT_A_TIME = 1000  # an iterator is read no further than the check has asked,
 
 # pytest and Hypothesis look for these when they print a value.
 _PROBED_BY_LIBRARIES = {"_fields", "__dataclass_fields__", "__attrs_attrs__", "__deepcopy__", "__wrapped__"}
+_RUNNERS = ("fairmark", "pytest", "_pytest", "unittest", "hypothesis")  # no handle may pass for one of theirs
 # The special methods by which a student's object would decide a comparison, or word a message.
 _ONLY_IF_TRANSPARENT = {*special.ORDERINGS, "eq", "ne", "hash", "bool", "repr", "str", "format"}
 
@@ -96,7 +97,7 @@ def _library_class(bases: Any) -> type | None:
             return ModuleType
         step = lambda at, name: getattr(at, "__dict__", {}).get(name)  # noqa: E731
         found = reduce(step, path.split("."), sys.modules.get(module))
-        if isinstance(found, type) and found.__module__.partition(".")[0] != "fairmark":
+        if isinstance(found, type) and found.__module__.partition(".")[0] not in _RUNNERS:
             return None if issubclass(found, type) or found is object else found
     return None
 
