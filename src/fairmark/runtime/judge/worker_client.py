@@ -103,6 +103,7 @@ class WorkerClient:
             self.cannot_cross("A value that the check passed", error)
 
     def _exchange(self, message: list[Any], request: codec.Encoder) -> Reply:
+        self.host.watchdog.requests += 1
         self.host.watchdog.waiting = True
         try:
             self.channel.send(message)

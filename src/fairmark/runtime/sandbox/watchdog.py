@@ -22,6 +22,7 @@ class Budget:
     cpu_seen: float
     seen_at: float = field(default_factory=time.monotonic)
     idle: float = 0
+    requests_seen: int = 0
     scale: float | None = None
 
 
@@ -34,6 +35,7 @@ class Watchdog(threading.Thread):
         self.limits = limits
         self.stop = stop
         self.waiting = False  # whether the judge is waiting for a reply
+        self.requests = 0  # how many it has sent
         self.ended = threading.Event()
         self.budget = Budget(limits.import_seconds, 0, 0)
 
@@ -73,7 +75,12 @@ class Watchdog(threading.Thread):
                     "timeout", f"Your code was still running after {budget.cpu_seconds:g} s of CPU time."
                 )
         elapsed = now - budget.seen_at
-        if self.waiting and usage.cpu - budget.cpu_seen < elapsed / 10 and not self.meter.is_runnable():
+        # While replies keep coming, any delay is the judge's own, as it is on a busy machine.
+        is_unanswered, budget.requests_seen = (
+            self.waiting and self.requests == budget.requests_seen,
+            self.requests,
+        )
+        if is_unanswered and usage.cpu - budget.cpu_seen < elapsed / 10 and not self.meter.is_runnable():
             budget.idle += min(elapsed, 4 * INTERVAL)  # a suspended machine is not the student's doing
         budget.cpu_seen, budget.seen_at = usage.cpu, now
         if budget.idle > limits.idle_seconds:
