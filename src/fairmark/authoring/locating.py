@@ -39,7 +39,8 @@ class LocatingFigures:
     def add(self, name: str, files: dict[str, bytes], result: Result, *, is_whole: bool = True) -> None:
         """Unless it `is_whole`, marking stopped at the first loss, which is too little to point by."""
         changed = changed_lines(self.solved, files)
-        excerpts = [each for part in (*result.checks, *result.file_problems) for each in part.code]
+        excerpts = [each for check in result.checks for each in check.code]
+        excerpts += [each for problem in result.file_problems for each in problem.code]
         self.faults += 1
         self.functions += len({(each.file, each.function) for each in excerpts})
         if changed.isdisjoint((each.file, number) for each in excerpts for number in each.lines):

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from ..gradebook.decisions import SetNote
 from ..gradebook.totals import Grade, Gradebook, ManualMark
 from ..runtime import failures
-from ..runtime.failures import OUTCOMES, Failure
+from ..runtime.failures import Failure
 from ..runtime.result import CheckResult, Excerpt, Result, TaskResult, is_short
 from .pages import count, number, render
 
@@ -56,7 +56,7 @@ class Feedback:
     repairs: list[str]
 
     def page(self) -> bytes:
-        return render("reports/templates/feedback.html", page=self, failures=failures, outcomes=OUTCOMES)
+        return render("reports/templates/feedback.html", page=self, failures=failures)
 
 
 def feedback_for(book: Gradebook, grade: Grade) -> Feedback:

@@ -116,9 +116,13 @@ class Diagnosis:
             else:
                 continue
             if (place or name) not in problems:
-                kind = "unloadable" if name in self.submission.code else "missing"
                 code = _lines_around(*place, outline) if place else []
-                problems[place or name] = FileProblem(name, kind, encodable(message), code)
+                problems[place or name] = FileProblem(
+                    name,
+                    "unloadable" if name in self.submission.code else "missing",
+                    encodable(message),
+                    code,
+                )
             record.cause, record.hint = problems[place or name].file, ""
         return list(problems.values())
 
