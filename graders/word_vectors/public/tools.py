@@ -12,7 +12,10 @@ MISSING = (
     "This sentence has a word with no GloVe vector. Such a word adds nothing to the sum, and you may divide "
     "by the number of words found or by the number of all the words."
 )
-ZERO_GRAD = "Training keeps each step's gradient for the next. Call zero_grad() once for every step."
+ZERO_GRAD = (
+    "Some gradients are kept from one step to the next. Clear those of everything that is trained, the word "
+    "vectors included, once for every step."
+)
 MISFIT = (
     "The loss falls below zero, so it does not fit the output layer. NLLLoss needs LogSoftmax(dim=1) as the "
     "last layer; CrossEntropyLoss takes raw scores."
