@@ -49,11 +49,6 @@ class PytestPlugin:
             self.recorder.note(report.nodeid, report.passed, report.longreprtext)
 
 
-def cases_of(suite):
-    for each in suite:
-        yield from cases_of(each) if isinstance(each, unittest.TestSuite) else [each]
-
-
 def main(suite, *chosen):
     recorder = Recorder()
     if suite.startswith("test."):
@@ -61,10 +56,7 @@ def main(suite, *chosen):
 
         support.use_resources = []  # none of the tests that need the network, or much time or memory
         support.verbose = 0
-        cases = cases_of(unittest.defaultTestLoader.loadTestsFromName(suite))
-        unittest.TestSuite(case for case in cases if not chosen or case.id() in chosen)(
-            UnittestResult(recorder)
-        )
+        unittest.defaultTestLoader.loadTestsFromNames(chosen or [suite])(UnittestResult(recorder))
     else:
         import pytest
 
