@@ -183,7 +183,7 @@ class _Outside:
                     pyplot.close("all")
 
     def _fill(self, folder: Path, source: str) -> None:
-        """The course's files that the test may use, and any plain text that it names and the notebook wrote."""
+        """The course's files that the test may use, and plain text that it names and the notebook wrote."""
         contents = self.student.given_files()
         if self.files:
             found = (path for path in self.files.rglob("*") if path.is_file())
