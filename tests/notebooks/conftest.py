@@ -34,12 +34,15 @@ tasks = [
 manual = [{ id = "why", title = "Why", marks = 1 }, { id = "plot", title = "Plot", marks = 1 }]
 """
 PUBLIC = '''
+import pytest
 from fairmark import check, expect_equal
 
 @check("squares")
-def test_squares(student):
-    """The squares"""
+@pytest.mark.parametrize("attempt", [1, 2])
+def test_squares(student, attempt):
+    """The squares, which this check spoils for whatever shares its worker"""
     expect_equal(student.module("lab").values, [1, 4, 9])
+    student.attribute(student.module("lab"), "values").append(attempt)
 
 @check("double")
 def test_double(student):

@@ -74,6 +74,7 @@ class JobMeter:
         self.readings: dict[int, _Reading] = {}
         self.read_at = time.monotonic()
         self.unreaped_cpu = 0.0
+        self.safe_resident = self.safe_until = 0.0
         self.closed_readings = 0
 
     def usage(self) -> Usage:
@@ -129,8 +130,15 @@ class JobMeter:
 
     def memory_exceeds(self, limit: float) -> bool:
         # The quick measure counts a shared page in every process; the slow one divides it among them.
-        members = self.found
-        return all(sum(map(size, members)) > self.baseline + limit for size in (self._resident, self._share))
+        allowed, resident = self.baseline + limit, sum(map(self._resident, self.found))
+        if resident <= allowed:
+            return False
+        # A notebook's paused forks make the slow one very slow, so it waits until it could have news.
+        if len(self.kept) > 1 and resident < self.safe_resident and time.monotonic() < self.safe_until:
+            return False
+        spare = allowed - sum(map(self._share, self.found))
+        self.safe_resident, self.safe_until = resident + spare, time.monotonic() + 1
+        return spare < 0
 
     def disk_exceeds(self, limit: float) -> bool:
         sizes = {}
