@@ -182,3 +182,11 @@ def test_staff_see_the_file_that_a_hidden_check_gave_a_program(chief):
     fields = {"file": "longest.py", "code": grade.code, "text-0": "print('short')", "try": ""}
     shown = chief.about("ann", "/students/{}/repair", **fields)["html"]
     assert "other.txt:\nunseen" in shown and chief.grade("ann") == grade
+
+
+def test_those_who_share_a_failure_get_one_mark_for_the_task_and_one_undo(chief):
+    entries = [f"{chief.number(each)}:{chief.grade(each).record.attempt}:" for each in ("bob", "cat")]
+    chief.post("/failures/check", id="counts_unseen", entry=entries, part="task", marks="2.5", text="Nearly")
+    assert [chief.grade(each).total for each in ("bob", "cat")] == [9.5, 9.5]
+    chief.post("/undo")
+    assert [chief.grade(each).total for each in ("bob", "cat")] == [8, 8]

@@ -1,10 +1,11 @@
 """One manual item across the class: its rubric items, and the marks that they add up to."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from fractions import Fraction
 from statistics import fmean
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
+from weakref import WeakKeyDictionary
 
 import msgspec
 
@@ -19,7 +20,8 @@ FULL_MARKS, NO_ANSWER = "full", "none"  # the ids of the items that every questi
 # One row comes back, since Python's sqlite3 takes turns with other threads at every row.
 _LATEST = """SELECT json_group_array(
         json_array(number, json_array(subject_kind, subject), json(action), attempt, out_of, author))
-    FROM (SELECT max(number), * FROM decisions WHERE topic = ? GROUP BY subject_kind, subject)"""
+    FROM (SELECT max(number), * FROM decisions WHERE topic = ? AND number > ?
+        GROUP BY subject_kind, subject)"""
 
 
 class GivenMark(NamedTuple):
@@ -31,6 +33,10 @@ class GivenMark(NamedTuple):
     attempt: str
     out_of: float | None
     author: str
+
+    @property
+    def item_ids(self) -> list[str]:
+        return [each.id for each in self.action.items] if isinstance(self.action, SetMark) else []
 
 
 _GIVEN = msgspec.json.Decoder(list[GivenMark])
@@ -75,22 +81,42 @@ def mark_with(question: ManualItem, items: Sequence[RubricItem], extra: float, m
 
 
 class QuestionMarks:
-    """Everyone's mark for one question, by the student's number."""
+    """Everyone's mark for one question at one moment, by the student's number.
+
+    Every key that a marker presses needs one, so each starts from the last and reads only what is new.
+    """
+
+    _last: ClassVar[WeakKeyDictionary[Roll, dict[str, QuestionMarks]]] = WeakKeyDictionary()
 
     def __init__(self, database: Database, roll: Roll, question: ManualItem) -> None:
         self.database, self.question = database, question
-        [(rows,)] = database.sql(_LATEST, SetMark(question.id, 0).topic)
-        self.latest = {each.subject: each for each in _GIVEN.decode(rows)}
-        self.given: dict[int, SetMark] = {}
-        self.markers: dict[int, str] = {}
-        self.unmarked: list[int] = []  # with those whose attempt or maximum has changed since their mark
-        for number, work in roll.work.items():
-            last = max(filter(None, map(self.latest.get, work.subjects)), default=None)
-            is_fitting = last and last.attempt == work.attempt and last.out_of in (None, question.marks)
-            if last and is_fitting and isinstance(last.action, SetMark):
+        known = self._last.setdefault(roll, {})
+        last = known.get(question.id)
+        self.read_up_to: int = last.read_up_to if last else 0
+        self.latest: dict[Id, GivenMark] = last.latest.copy() if last else {}
+        self.given: dict[int, SetMark] = last.given.copy() if last else {}
+        self.markers: dict[int, str] = last.markers.copy() if last else {}
+        self.holders: Counter[str] = last.holders.copy() if last else Counter()  # marks, by rubric item
+        [(rows,)] = database.sql(_LATEST, SetMark(question.id, 0).topic, self.read_up_to)
+        for new in _GIVEN.decode(rows):
+            self._take(new, roll)
+        # An answer is unmarked again when its attempt or the maximum has changed.
+        self.unmarked = [number for number in roll.work if number not in self.given]
+        if not database.connection.in_transaction:  # what may yet be rolled back is not built on
+            known[question.id] = self
+
+    def _take(self, new: GivenMark, roll: Roll) -> None:
+        self.holders.update(new.item_ids)
+        self.holders.subtract(self.latest[new.subject].item_ids if new.subject in self.latest else [])
+        self.latest[new.subject], self.read_up_to = new, max(self.read_up_to, new.number)
+        for number in roll.work_of.get(new.subject, ()):
+            work = roll.work[number]
+            last = max(filter(None, map(self.latest.get, work.subjects)))
+            is_fitting = last.attempt == work.attempt and last.out_of in (None, self.question.marks)
+            if is_fitting and isinstance(last.action, SetMark):
                 self.given[number], self.markers[number] = last.action, last.action.marker or last.author
-            else:
-                self.unmarked.append(number)
+            elif number in self.given:
+                del self.given[number], self.markers[number]
 
     @property
     def mean(self) -> float | None:
@@ -102,14 +128,6 @@ class QuestionMarks:
         for number, mark in self.given.items():
             marks[self.markers[number]].append(mark.marks)
         return {name: (len(given), fmean(given)) for name, given in sorted(marks.items())}
-
-    def holders(self) -> dict[str, list[GivenMark]]:
-        """The marks that have each rubric item, by its id."""
-        holders = defaultdict(list)
-        for given in self.latest.values():
-            for item in given.action.items if isinstance(given.action, SetMark) else ():
-                holders[item.id].append(given)
-        return holders
 
     def follow_items(self, author: str) -> int:
         """Give again each mark whose rubric items have changed, and say how many there were.

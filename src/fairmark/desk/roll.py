@@ -39,6 +39,10 @@ class Roll:
             for number, each in self.records.items()
             if each.submission and self.first_member[each.shared] == number
         }
+        self.work_of: dict[Id, list[int]] = {}
+        for number, work in self.work.items():
+            for subject in work.subjects:
+                self.work_of.setdefault(subject, []).append(number)
 
 
 def current_roll(database: Database, last: Roll | None) -> Roll:

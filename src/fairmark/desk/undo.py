@@ -64,7 +64,7 @@ def _restore(database: Database, roll: Roll, marker: Marker, entry: UndoEntry) -
         database.decide(msgspec.structs.replace(earlier, **signed))
     for question in roll.scheme.manual:
         marks = QuestionMarks(database, roll, question)
-        gone = marks.holders().keys() - {each.id for each in rubric_items(database, question)}
+        gone = (+marks.holders).keys() - {each.id for each in rubric_items(database, question)}
         if any(topic == f"rubric item {each} of {question.id}" for each in gone for *_, topic in rows):
             raise UserError(f"Other answers now have {entry.label}, so that was not undone.")
         marks.follow_items(marker.name)

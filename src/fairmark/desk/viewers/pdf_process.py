@@ -7,6 +7,7 @@ the pages' sizes. Each later one is a page's index, which is answered with a PNG
 import errno
 import io
 import json
+import os
 import sys
 from typing import IO
 
@@ -53,6 +54,8 @@ def confine() -> None:
 
 
 def main() -> None:
+    if sys.platform != "win32":
+        os.nice(5)  # markers' keys come first
     import pypdfium2
 
     def draw(page: pypdfium2.PdfPage) -> bytes:

@@ -54,11 +54,14 @@ def act_on_many() -> Response:
     records = [visit.listed_record(entry)[0] for entry in request.form.getlist("entry")]
     if not records:
         raise UserError("Choose at least one student.")
-    checks = (each for each in visit.grade(records[0]).result.checks if each.id == wanted)
+    result = visit.grade(records[0]).result
+    checks = (each for each in result.checks if each.id == wanted)
     check = next(checks, None) or abort(404, "There is no such check.")
     if text_field("marks"):
-        marks = float(marks_field("marks", check.max_marks))
-        choices = [Choice(each, SetOverride(wanted, marks, text), check.max_marks) for each in records]
+        task = next(each for each in result.tasks if each.id == check.task)
+        part = task if request.form.get("part") == "task" else check
+        marks = float(marks_field("marks", part.max_marks))
+        choices = [Choice(each, SetOverride(part.id, marks, text), part.max_marks) for each in records]
     else:
         choices = [Choice(each, SetNote(f"Task {check.task}: {check.title}", text)) for each in records]
     whom = count(len(records), "submission")

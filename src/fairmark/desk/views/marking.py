@@ -67,7 +67,6 @@ class OpenAnswer(NamedTuple):
             "items": items + [each for each in applied if each.id not in {item.id for item in items}],
             "applied": {each.id for each in applied},
             "start": float(starting_marks(question, applied)),
-            "holders": marks.holders(),
             "marks": marks,
             "comment": next(comments, ""),
             "history": [each for each in reversed(decisions.log) if each.action.topic in topics],
@@ -94,9 +93,9 @@ def question(name: str) -> Response:
     numbers, items = list(visit.roll.work), rubric_items(visit.database, asked)
     chosen = next((each for each in items if each.id == request.args.get("item")), None)
     if chosen:
-        numbers = [n for n, mark in marks.given.items() if chosen.id in {each.id for each in mark.items}]
+        numbers = sorted(n for n, mark in marks.given.items() if chosen.id in {e.id for e in mark.items})
     elif marker := request.args.get("marker"):
-        numbers = [number for number, each in marks.markers.items() if each == marker]
+        numbers = sorted(number for number, each in marks.markers.items() if each == marker)
     held = places.held_by_others(visit.database, visit.marker.id, name)
     return visit.page("question", question=asked, marks=marks, numbers=numbers, items=items, held=held)
 
@@ -217,10 +216,8 @@ def change_item(name: str, number: int, id: str) -> Response:
         if old is None:
             raise UserError("That rubric item has been deleted. Reload the page.")
         marks = QuestionMarks(visit.database, roll, asked)
-        if deletes and (holders := marks.holders().get(id)):
-            raise UserError(
-                f"It is on {count(len(holders), 'answer')}. Take it off first, or make it worth 0."
-            )
+        if deletes and (holders := marks.holders[id]):
+            raise UserError(f"It is on {count(holders, 'answer')}. Take it off first, or make it worth 0.")
         defined = DefineItem(name, old if deletes else _item(id, asked), deletes)
         opened.save([Choice(opened.record, defined, subject=WHOLE_CLASS)], f'the rubric item "{old.text}"')
         changed = marks.follow_items(visit.marker.name)

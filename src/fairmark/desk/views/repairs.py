@@ -46,6 +46,7 @@ def editor(number: int) -> Response:
     record = visit.record(number)
     grade, files = visit.grade(record), marked_files(visit, record)
     names, checks = _repairable(visit, files), list(filter(is_short, visit.full_result(grade).checks))
+    checks.sort(key=lambda check: check.outcome == "not_attempted")
     faulty = (name for check in checks for name in names if name in check.where)
     file = request.args.get("file") or next(faulty, None) or next(iter(names), "")
     if file not in names:
