@@ -113,7 +113,7 @@ def test_predicts_testing_only(classifier, probes, marking, rng):
         expect_equal(changed, is_testing, "which labels have changed")
     if "predicts_classes" not in marking.failed_earlier or not any(changed):
         expect_equal(len(result), 3, "the length of the result")
-    types = [data_type for _, _, data_type, _ in probes.describe_news(articles)]
+    types = [probes.plain(article.get_news_type()) for article in articles]
     expect_equal(types, [shown(data_type) for data_type, _ in kinds], "the data types")
 
 
