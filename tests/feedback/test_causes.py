@@ -10,6 +10,7 @@ from fairmark.runtime.feedback import feedback_text
 from fairmark.runtime.job import HIDDEN_BITS
 from fairmark.runtime.judge.causes import Trace, group_traces
 from fairmark.runtime.judge.locations import Outline
+from fairmark.runtime.judge.suspects import suspects_among
 
 from ..judge.tools import add_checks, check_named, mark, pool_for, with_body
 from ..reports.samples import check
@@ -211,3 +212,18 @@ def test_one_check_that_fails_for_two_tasks_through_one_helper_is_one_failure():
         for task, report in {"A": "1 a.py\n3 a.py", "B": "2 a.py\n3 a.py", "C": "4 a.py"}.items()
     ]
     assert [len(group.traces) for group in group_traces(traces, [], outline, 0)] == [2, 1]
+
+
+def test_lines_are_singled_out_only_if_most_passing_checks_avoid_them():
+    source = b"def f():\n for x in y:\n  try:\n   a()\n  except E:\n   b()\ndef g():\n c()\n"
+    outline = Outline({"a.py": source}, {}, {})
+
+    def pointed(failing, *passing):
+        failed, *passed = ([outline.statement("a.py", n) for n in run] for run in (failing, *passing))
+        return [each.first for each in suspects_among([failed], passed)]
+
+    plain, handled = [2, 3, 4], [2, 3, 4, 5, 6]
+    assert pointed(handled, plain, handled) == [2, 5, 6]
+    assert (
+        pointed(handled, plain, handled, handled) == pointed(handled) == pointed([*handled, 8], plain) == []
+    )
