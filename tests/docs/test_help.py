@@ -36,6 +36,8 @@ RIGHT = {
     "new": "lab",
     "data prepare": "--from class --out new",
     "doctor": "",
+    "reveal": "marked",
+    "adopt": "class lab",
 }
 LEAVES = {" ".join(words): each for words, each in COMMANDS.items() if not hasattr(each, "commands")}
 NAMES = {"assignment", "original", "task", "only", "forget", "again", "student", "due", "show_hidden"}
@@ -116,7 +118,7 @@ def mistakes():
         for each in command.params:
             if each.name in ("out", "ids") and name.startswith("export") and name != "export junit":
                 continue  # they share junit's way of writing, and would need an LMS's files to reach it
-            if each.name == "out" or (name, each.name) == ("new", "course"):
+            if each.name == "out" or (name in ("new", "adopt") and each.name == "course"):
                 values = ["a_file/wrong"]
             elif "Path" in str(each.type_descriptor.annotation):
                 values = ["wrong", "a_file"]

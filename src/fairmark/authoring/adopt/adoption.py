@@ -27,6 +27,9 @@ def adopt(
     course: Course, name: str, path: Path, starter: Path | None, mutants: int, jobs: int | None, track: Track
 ) -> Adoption:
     check_name_is_free(course, name)
+    for folder in filter(None, (starter, course.root, *course.root.parents)):
+        if folder.is_file():
+            raise UserError(f"{folder} is a file, where a folder is needed")
     for given in filter(None, (path, starter)):
         if not given.exists():
             raise UserError(f"{given} does not exist")
