@@ -60,4 +60,4 @@ def test_it_earns_full_marks_where_the_data_is_installed(tmp_path, monkeypatch):
 def test_it_is_for_a_person_where_the_data_is_missing(monkeypatch):
     monkeypatch.setattr("fairmark.pool.suite.folders_for", lambda rubric, data: {})
     result = marked()
-    assert result.status == "review" and "NLTK data package" in result.reviews[0]
+    assert result.status == "review" and "punkt_tab" in result.reviews[0]
