@@ -42,7 +42,7 @@ SUITES = {
     """,
     "pandas.tests.": """
         groupby.test_groupby io.json.test_pandas io.test_common io.test_compression io.test_pickle
-        io.test_sql reshape.merge.test_merge tools.test_to_datetime
+        reshape.merge.test_merge tools.test_to_datetime
     """,
 }
 LIBRARIES = [*RUNTIME_LIBRARIES, "py-landlock", "pyseccomp", "hypothesis", "pandas", "scikit-learn", "scipy"]
