@@ -17,6 +17,7 @@ from .nbgrader import is_nbgrader, read_nbgrader
 from .notebook import AdoptedNotebook, python_cells
 from .otter import is_otter, read_otter
 
+SKELETONS_OWN = ("README.md", "requirements.txt", "pytest.ini")
 HANDOUT = """# {title} ({{{{total}}}} marks)
 
 Complete {files}, and hand it in. The questions are in the notebook.
@@ -42,6 +43,8 @@ def read_notebooks(paths: list[Path], name: str) -> Draft:
     tasks, manual = ([row for each in notebooks for row in getattr(each, key)] for key in ("tasks", "manual"))
     _refuse_twins(paths[0], notebooks, [row["id"] for row in tasks + manual])
     given = _support_files(notebooks, draft.notes)
+    if replaced := [file for file in SKELETONS_OWN if given.pop(file, None)]:
+        draft.notes.append(f"A skeleton has its own {' and '.join(replaced)}, so yours was left out.")
     helpers = {file.removesuffix(".py").replace("/", "."): text for file, text in _modules(given).items()}
     inside: list[str] = []
     for number, notebook in enumerate(notebooks, 1):
