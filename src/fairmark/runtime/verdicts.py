@@ -3,7 +3,7 @@
 import builtins
 import re
 from functools import lru_cache
-from typing import Annotated, NoReturn
+from typing import Annotated, Any, NoReturn
 
 import msgspec
 from _pytest.outcomes import OutcomeException
@@ -63,7 +63,7 @@ def stand_in(raised: Raised, by_name: bool = False) -> StudentError:
     bases = [getattr(builtins, name, None) for name in raised.names]
     base = next((kind for kind in bases if isinstance(kind, type) and _is_plain(kind)), Exception)
     own = [name for name in raised.names if by_name and not hasattr(builtins, name)]
-    others = [*map(exception_class, dict.fromkeys(own)), *_library_exception(own)]
+    others: list[Any] = [*map(exception_class, dict.fromkeys(own)), *_library_exception(own)]
     error = _stand_in_class(re.sub(r"\W", "", raised.names[0])[:80], base, *others)(raised.message)
     error.raised, error.names, error.places = raised, raised.names, raised.frames
     return error

@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import PurePosixPath
+from typing import Any
 
 from ...runtime.code import is_source
 from ...runtime.discovery import FoundTest
@@ -76,7 +77,7 @@ def plan_checks(project: Project, found: list[FoundTest], notes: list[str]) -> l
 
 
 def stated_weight(test: FoundTest) -> float | None:
-    stated = [test.gradescope.get("weight"), *map(test.marks.get, _WEIGHT_MARKS)]
+    stated: list[Any] = [test.gradescope.get("weight"), *map(test.marks.get, _WEIGHT_MARKS)]
     return next((max(0, each) for each in stated if type(each) in (int, float)), None)
 
 
@@ -135,7 +136,8 @@ def _ids(tests: list[FoundTest]) -> dict[str, str]:
     """The function's name, with its class or file if another has the same, and a number for each case."""
     places = list(dict.fromkeys((test.file, *test.steps) for test in tests))
     short = Counter(place[-1] for place in places)
-    cases, ids = Counter[tuple[str, ...]](), {}
+    cases = Counter[tuple[str, ...]]()
+    ids: dict[str, str] = {}
     for test in tests:
         place = (test.file, *test.steps)
         name = re.sub(r"\W", "_", place[-1]).removeprefix("test").lstrip("_") or "test"
@@ -162,8 +164,10 @@ def _needs_inside(test: FoundTest, project: Project) -> bool:
                 if isinstance(each, ast.FunctionDef | ast.AsyncFunctionDef):
                     by_name.setdefault(each.name, []).append(each)
                     is_own = (
-                        each is node or getattr(node, "name", "") in test.steps or "Test" not in node.name
-                    )  # type: ignore[attr-defined]
+                        each is node
+                        or getattr(node, "name", "") in test.steps
+                        or "Test" not in getattr(node, "name", "")
+                    )
                     waiting += [each] if is_own and re.match(r"(?i)set_?up|tear_?down|__", each.name) else []
                 elif isinstance(each, ast.Import | ast.ImportFrom):
                     for alias in each.names:

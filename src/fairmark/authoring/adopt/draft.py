@@ -69,7 +69,11 @@ class Draft:
     def course_files(self, name: str) -> dict[str, bytes]:
         """All of its files, with a rubric that names its libraries."""
         preload = [each for each in sorted(self.modules) if each.partition(".")[0] in PRELOADED]
-        rubric = {"title": "", "requires": self.requirements().names, "preload": preload} | self.rubric
+        rubric: dict[str, Any] = {
+            "title": "",
+            "requires": self.requirements().names,
+            "preload": preload,
+        } | self.rubric
         tables = {key: value for key, value in rubric.items() if key in ("tasks", "manual")}
         text = tomli_w.dumps(
             {key: value for key, value in rubric.items() if key not in tables and value is not None}

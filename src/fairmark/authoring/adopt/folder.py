@@ -6,7 +6,7 @@ import math
 import re
 import tempfile
 import tomllib
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
 
@@ -152,7 +152,7 @@ def _add_reference(draft: Draft, name: str, project: Project, checks: list[Adopt
     for file, text in project.marked.items():
         draft.files[folder + file] = name_tasks(
             text, lambda *where, file=file: tasks_of(file, *where)
-        ).encode()  # type: ignore[misc]
+        ).encode()
     draft.files |= {folder + file: project.given_copy(file).read_bytes() for file in project.provided}
     draft.files |= {folder + file: project.files[file].read_bytes() for file in project.solution_only}
     programs = [file for file in project.marked if _is_program(file, project)]
@@ -185,7 +185,7 @@ def _add_checks(draft: Draft, name: str, project: Project, checks: list[AdoptedC
             draft.files |= {
                 f"{where}/{ORIGINAL_TESTS}/{f}": text for f, text in (files | {SETTINGS: ini}).items()
             }
-    marks: Counter[str] = Counter()
+    marks: dict[str, float] = defaultdict(int)
     for check in checks:
         marks[check.task] += check.weight
     titles = {check.task: check.task_title for check in checks}

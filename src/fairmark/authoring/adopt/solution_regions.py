@@ -92,7 +92,8 @@ def has_markers(text: str) -> bool:
 
 def _marked_spans(lines: list[str]) -> list[tuple[int, int]]:
     """Raises ValueError, with the line's number, at a solution's marker that has no partner."""
-    spans, begin = [], None
+    spans: list[tuple[int, int]] = []
+    begin = None
     for number, line in enumerate([*lines, BEGIN]):
         if _ENDS.match(line):
             if begin is None and _is_boundary(line):
@@ -112,7 +113,8 @@ def _marked_spans(lines: list[str]) -> list[tuple[int, int]]:
 def from_markers(text: str) -> str:
     """A region that holds part of a statement grows to hold all of it."""
     lines = (text := _one_statement_a_line(text)).split("\n")
-    tree, regions = ast.parse(text), []
+    tree = ast.parse(text)
+    regions: list[tuple[int, int, str]] = []
     for begin, end in _marked_spans(lines):
         code = [number for number in range(begin, end) if lines[number].strip()[:1] not in ("", "#")]
         if code and (inside := _covering(tree.body, code[0], code[-1])):

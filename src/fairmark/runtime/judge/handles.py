@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import lru_cache, partial, reduce
+from operator import methodcaller
 from types import ModuleType
 from typing import Any
 
@@ -113,7 +114,7 @@ def _handle_class(name: str, mask: int, is_transparent: bool) -> type[Handle]:
     if is_transparent:
         methods["__class__"] = property(lambda self: self._fairmark.base or type(self))
         for own in ("__init__", "__doc__"):  # which every class has, so that `__getattr__` is never asked
-            methods[own] = property(partial(Handle.__getattr__, name=own))
+            methods[own] = property(methodcaller("__getattr__", own))
         if "eq" not in names or "hash" not in names:
             methods["__hash__"] = object.__hash__
     return type(name, (Handle,), {"__slots__": (), **methods})

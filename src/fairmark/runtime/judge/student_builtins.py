@@ -86,7 +86,9 @@ class _ClassBody(type):
     members: dict[str, Any]
 
     def __new__(cls, name: str, bases: tuple[type, ...], members: dict[str, Any]) -> "_ClassBody":
-        cells = {key: members[key] for key in ("__classcell__", "__classdictcell__") if key in members}
+        cells: dict[str, Any] = {
+            key: members[key] for key in ("__classcell__", "__classdictcell__") if key in members
+        }
         made = super().__new__(cls, name, (), cells)
         made.members = members
         return made
