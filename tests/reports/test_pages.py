@@ -65,8 +65,8 @@ def test_the_table_is_searched_and_sorted_by_keyboard(show, size):
 
 
 def test_the_filter_and_the_sort_are_in_the_address(show):
-    page = show(sample_class(30))
-    page.locator(".histogram a").last.click()
+    page = show(sample_class(90))
+    page.locator(".histogram a[style*='100%']").click()
     page.get_by_label("Search by name or id").fill("sample 1")
     page.get_by_role("button", name="Total").dblclick()
     rows, address = page.locator(ROWS).all_inner_texts(), page.url
