@@ -3,7 +3,7 @@
 from fairmark.gradebook.decisions import RepairCode, RubricItem, SetNote
 from fairmark.gradebook.totals import Adjustment, ManualMark, Override
 from fairmark.reports.feedback import feedback_for
-from fairmark.runtime.result import Excerpt
+from fairmark.runtime.result import CodeExcerpt
 
 from ..reports.samples import HOSTILE, book_of, check, graded
 from ..reports.test_pages import browser, fits, pytestmark  # noqa: F401
@@ -16,7 +16,7 @@ def opened(browser, grade):  # noqa: F811
 
 
 def test_what_to_do_is_on_the_first_screen(browser):  # noqa: F811
-    code = Excerpt(
+    code = CodeExcerpt(
         file="a.py", function="f", lines={1: "def f():", 2: HOSTILE * 3}, ran=[2], suspects=[(2, 2)]
     )
     details = {"message": "Wrong.\n" + "row\n" * 200, "tried": "f(" + "1, " * 900, "hint": "Mind it."}

@@ -29,7 +29,7 @@ def test_another_submission_is_marked_and_its_text_stays_text(run, solved, tmp_p
         (folder / name).write_bytes(text)
     result = run("graders/", "--submission", folder)
     result.assert_outcomes(passed=6, failed=2)
-    result.stdout.fnmatch_lines(["Tried: count_words('A cat a')", "Total* 7 / 10*"])
+    result.stdout.fnmatch_lines(["  Tried: count_words('A cat a')", "Total* 7 / 10*"])
     assert "\x1b" not in result.stdout.str()
 
 

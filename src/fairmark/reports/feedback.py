@@ -9,7 +9,7 @@ from ..gradebook.decisions import SetNote
 from ..gradebook.totals import Grade, Gradebook, ManualMark
 from ..runtime import failures
 from ..runtime.failures import Failure
-from ..runtime.result import CheckResult, Excerpt, Result, TaskResult, is_short
+from ..runtime.result import CheckResult, CodeExcerpt, Result, TaskResult, is_short
 from .pages import count, number, render
 
 OUR_FAULT = "Marking went wrong on our side, so there is no mark yet. Please tell the course staff."
@@ -22,12 +22,12 @@ class Notice:
     text: str
     more: str = ""
     is_costly: bool = False
-    code: list[Excerpt] = field(default_factory=list)
+    code: list[CodeExcerpt] = field(default_factory=list)
     diff: str = ""
 
 
 @dataclass
-class Change:
+class MarkChange:
     """A line of the table that lies between the parts and the total."""
 
     title: str
@@ -51,7 +51,7 @@ class Feedback:
     manual: list[ManualMark]
     failures: list[Failure]
     tasks: list[TaskResult]
-    changes: list[Change]
+    changes: list[MarkChange]
     passes: list[CheckResult]
     repairs: list[str]
 
@@ -131,18 +131,20 @@ def _duration(gap: timedelta) -> str:
     return " ".join(count(n, unit) for unit, n in parts.items() if n) or "less than a minute"
 
 
-def _changes(grade: Grade) -> list[Change]:
+def _changes(grade: Grade) -> list[MarkChange]:
     """With these, the table adds up to the total. The reason for a total's override is for staff."""
     changes = [
-        Change(f"Adjusted by the course staff: {each.title}", round(each.after - each.before, 2), each.reason)
+        MarkChange(
+            f"Adjusted by the course staff: {each.title}", round(each.after - each.before, 2), each.reason
+        )
         for each in grade.adjustments
     ]
     if grade.deduction:
-        changes.append(Change("Deducted for the change to your code", -grade.deduction))
+        changes.append(MarkChange("Deducted for the change to your code", -grade.deduction))
     if grade.penalty:
-        changes.append(Change(f"Late by {count(grade.late_days, 'day')}", -grade.penalty))
+        changes.append(MarkChange(f"Late by {count(grade.late_days, 'day')}", -grade.penalty))
     if grade.override:
         parts = [grade.automatic, *(each.marks for each in grade.manual if grade.status != "missing")]
         rest = sum(filter(None, parts)) + sum(change.marks for change in changes)
-        changes.append(Change("Adjusted by the course staff", round(grade.override.marks - rest, 2)))
+        changes.append(MarkChange("Adjusted by the course staff", round(grade.override.marks - rest, 2)))
     return changes

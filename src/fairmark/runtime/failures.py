@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from .result import CheckResult, Excerpt, FileProblem, Result, is_short
+from .result import CheckResult, CodeExcerpt, FileProblem, Result, is_short
 
 OUTCOMES = {
     "passed": "part marks",
@@ -80,22 +80,22 @@ def _key(check: CheckResult) -> object:
     return (check.message, check.where) if check.where and not (check.tried or check.code) else check.id
 
 
-def state_of(excerpt: Excerpt, line: int) -> str:
+def state_of(excerpt: CodeExcerpt, line: int) -> str:
     """`stopped`, `ran` or `not run`; or nothing, for a line with no code or one of which nothing is known."""
     if line == excerpt.stopped:
         return "stopped"
     return "ran" if line in excerpt.ran else "not run" if line in excerpt.not_run else ""
 
 
-def is_suspect(excerpt: Excerpt, line: int) -> bool:
+def is_suspect(excerpt: CodeExcerpt, line: int) -> bool:
     return any(first <= line <= last for first, last in excerpt.suspects)
 
 
-def title_of(excerpt: Excerpt) -> str:
+def title_of(excerpt: CodeExcerpt) -> str:
     return f"{excerpt.file}, in {excerpt.function}" if excerpt.function else excerpt.file
 
 
-def rows_of(excerpt: Excerpt) -> list[tuple[int, str]]:
+def rows_of(excerpt: CodeExcerpt) -> list[tuple[int, str]]:
     """Its lines, less the indentation that they all share."""
     texts = {number: text.expandtabs(4) for number, text in excerpt.lines.items()}
     indent = min((len(text) - len(text.lstrip()) for text in texts.values() if text), default=0)

@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from .failures import OUTCOMES, Failure, cost_of, failures_of, is_suspect, rows_of, state_of, title_of
 from .job import Listing
-from .result import CheckResult, Excerpt, FileProblem, Result, rounded
+from .result import CheckResult, CodeExcerpt, FileProblem, Result, rounded
 from .suite import CheckSuite
 from .text import printable
 
@@ -48,9 +48,9 @@ def explain(check: CheckResult) -> str:
         _labelled(_hint_label(check), check.hint),
         _labelled("Tried", check.tried),
         _labelled("Where", "" if check.has_stop_in_code else check.where),
-        _labelled("Printed", output),
         *map(_listing, shown),
         _labelled("Also ran", "; ".join(map(title_of, rest))),
+        _labelled("Printed", output),
     ]
     return printable("\n".join(filter(None, parts)))
 
@@ -63,7 +63,7 @@ def _labelled(label: str, text: str) -> str:
     return text and f"{label}: " + text.rstrip().replace("\n", "\n  ")
 
 
-def _listing(excerpt: Excerpt) -> str:
+def _listing(excerpt: CodeExcerpt) -> str:
     lines = [f"{title_of(excerpt)}:"]
     for number, text in rows_of(excerpt):
         arrow = ">" if number == excerpt.stopped or is_suspect(excerpt, number) else " "

@@ -19,7 +19,7 @@ def rounded(marks: Fraction) -> float:
     return math.floor(marks * 100 + Fraction(1, 2)) / 100
 
 
-class Excerpt(msgspec.Struct, kw_only=True, omit_defaults=True):
+class CodeExcerpt(msgspec.Struct, kw_only=True, omit_defaults=True):
     """Some of the student's code, and how one check went through it. Lines are known by their numbers."""
 
     file: str
@@ -35,7 +35,7 @@ class FileProblem(msgspec.Struct):
     file: str
     kind: Literal["missing", "unloadable", "replaced"]
     message: str
-    code: list[Excerpt] = []
+    code: list[CodeExcerpt] = []
 
 
 class CheckResult(msgspec.Struct, kw_only=True):
@@ -55,7 +55,7 @@ class CheckResult(msgspec.Struct, kw_only=True):
     tried: str = ""  # the last calls that the check made
     where: str = ""  # the traceback in the student's code
     output: str = ""  # what the student's code printed, capped
-    code: list[Excerpt] = []  # the student's functions, unless `cause` is set
+    code: list[CodeExcerpt] = []  # the student's functions, unless `cause` is set
     cause: str = ""  # the id of a check that seems to have the same one, or the file of a `FileProblem`
 
     @property

@@ -9,8 +9,8 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from math import log2
 
-from ..result import CheckResult, Excerpt
-from .locations import Outline, Statement, Unit
+from ..result import CheckResult, CodeExcerpt
+from .locations import CodeUnit, LogicalLine, Outline
 from .suspects import suspects_among
 
 MOST_FUNCTIONS = 8  # shown for one cause
@@ -23,12 +23,12 @@ class Trace:
     """How one case of a check went through the student's code."""
 
     check: CheckResult
-    ran: list[Statement] = field(default_factory=list)  # in the order in which each first ran
-    stack: list[Statement] = field(default_factory=list)  # where it stopped, with the innermost last
+    ran: list[LogicalLine] = field(default_factory=list)  # in the order in which each first ran
+    stack: list[LogicalLine] = field(default_factory=list)  # where it stopped, with the innermost last
     is_known: bool = True  # false once it is set aside to keep a hidden check's inputs safe
 
     @property
-    def stop(self) -> Statement | None:
+    def stop(self) -> LogicalLine | None:
         return self.stack[-1] if self.stack else None
 
 
@@ -37,10 +37,10 @@ class TraceGroup:
     """Failures that seem to have one cause. The first stands for them all."""
 
     traces: list[Trace]
-    units: list[Unit]
-    suspects: list[Statement] = field(default_factory=list)
+    units: list[CodeUnit]
+    suspects: list[LogicalLine] = field(default_factory=list)
 
-    def excerpts(self, outline: Outline) -> list[Excerpt]:
+    def excerpts(self, outline: Outline) -> list[CodeExcerpt]:
         found, room = [], MOST_LINES
         for unit in self.units:
             if room > 0:
@@ -74,7 +74,7 @@ def group_traces(
     return groups
 
 
-def _grouped(traces: list[Trace], trusted: set[Unit], outline: Outline) -> list[TraceGroup]:
+def _grouped(traces: list[Trace], trusted: set[CodeUnit], outline: Outline) -> list[TraceGroup]:
     groups: list[TraceGroup] = []
     for trace in traces:
         units = _units(trace, trusted, outline)
@@ -85,7 +85,7 @@ def _grouped(traces: list[Trace], trusted: set[Unit], outline: Outline) -> list[
     return groups
 
 
-def _belongs(trace: Trace, units: list[Unit], group: TraceGroup) -> bool:
+def _belongs(trace: Trace, units: list[CodeUnit], group: TraceGroup) -> bool:
     first = group.traces[0]
     is_same_task = trace.check.task == first.check.task
     if not trace.is_known:
@@ -107,7 +107,7 @@ def _is_same_check(one: CheckResult, other: CheckResult) -> bool:
     return one.title.replace(one.task, "") == other.title.replace(other.task, "")
 
 
-def _units(trace: Trace, trusted: set[Unit], outline: Outline) -> list[Unit]:
+def _units(trace: Trace, trusted: set[CodeUnit], outline: Outline) -> list[CodeUnit]:
     """The student's own functions that the check ran, the likeliest to hold the fault first."""
     task = trace.check.task
     stack = [statement.unit for statement in reversed(trace.stack)]
@@ -153,14 +153,14 @@ def _hidden_bits(group: TraceGroup, groups: int, outline: Outline) -> float:
 
 
 def _excerpt(
-    unit: Unit, trace: Trace, suspects: list[Statement], constants: list[Statement], room: int
-) -> Excerpt:
+    unit: CodeUnit, trace: Trace, suspects: list[LogicalLine], constants: list[LogicalLine], room: int
+) -> CodeExcerpt:
     stop = next((each for each in reversed(trace.stack) if each.unit is unit), None)
     own = [each for each in suspects if each.unit is unit]
     focus = next((each.first for each in (stop, *own) if each), 0)
     numbers = sorted(sorted(unit.lines, key=lambda number: abs(number - focus))[:room])
     shown = {*numbers, *list(_lines_of(constants))[: room // 4]}
-    excerpt = Excerpt(
+    excerpt = CodeExcerpt(
         file=unit.source.file,
         function=unit.name,
         lines={number: unit.source.lines[number - 1].rstrip()[:LINE_WIDTH] for number in sorted(shown)},
@@ -175,5 +175,5 @@ def _excerpt(
     return excerpt
 
 
-def _lines_of(statements: Iterable[Statement]) -> Iterable[int]:
+def _lines_of(statements: Iterable[LogicalLine]) -> Iterable[int]:
     return (number for statement in statements for number in range(statement.first, statement.last + 1))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from ..code import same_text
 from ..job import Check
-from ..result import CheckResult, Excerpt, FileProblem, is_short
+from ..result import CheckResult, CodeExcerpt, FileProblem, is_short
 from ..verdicts import Place, Stop, StudentError
 from .causes import LINE_WIDTH, Trace, group_traces
 from .formatting import encodable
@@ -146,12 +146,12 @@ def _drop_general_hint(record: CheckResult) -> None:
         record.hint, record.is_hint_general = "", False
 
 
-def _lines_around(file: str, line: int, outline: Outline) -> list[Excerpt]:
+def _lines_around(file: str, line: int, outline: Outline) -> list[CodeExcerpt]:
     if not (source := outline.source(file)) or not 1 <= line <= len(source.lines):
         return []
     numbers = range(max(1, line - 2), min(line + 2, len(source.lines)) + 1)
     lines = {number: source.lines[number - 1].rstrip()[:LINE_WIDTH] for number in numbers}
-    return [Excerpt(file=file, lines=lines, stopped=line)]
+    return [CodeExcerpt(file=file, lines=lines, stopped=line)]
 
 
 def _join_blocked(lost: list[CheckResult], checks: list[Check]) -> None:

@@ -22,14 +22,14 @@ _BODIES = ("body", "handlers", "cases", "orelse", "finalbody")
 
 
 @dataclass(eq=False)
-class Statement:
+class LogicalLine:
     """One logical line. That of a compound statement is its header."""
 
-    unit: "Unit"
+    unit: "CodeUnit"
     first: int
     last: int
     node: Any
-    guard: "Statement | None"  # the `if`, loop or other header that it lies under
+    guard: "LogicalLine | None"  # the `if`, loop or other header that it lies under
 
     @cached_property
     def parts(self) -> list[ast.AST]:
@@ -40,13 +40,13 @@ class Statement:
 
 
 @dataclass(eq=False)
-class Unit:
+class CodeUnit:
     """A function or a method. The one with no name is all that a file holds outside them."""
 
     source: "Source"
     name: str
     lines: list[int] = field(default_factory=list)  # less a docstring's
-    statements: list[Statement] = field(default_factory=list)
+    statements: list[LogicalLine] = field(default_factory=list)
 
     @cached_property
     def text(self) -> str:
@@ -65,15 +65,15 @@ class Source:
         except (SyntaxError, UnicodeError, LookupError):
             text = decode_source(b"#\n#\n" + content.decode(errors="replace").encode())[4:]
         self.lines = encodable(text).split("\n")
-        self.top = Unit(self, "")
-        self.units: list[Unit] = []
-        self.statement_at: dict[int, Statement] = {}
+        self.top = CodeUnit(self, "")
+        self.units: list[CodeUnit] = []
+        self.statement_at: dict[int, LogicalLine] = {}
         if len(content) <= MAX_SOURCE and (parsed := parse_cell(text)):
             self.units.append(self.top)
             self._read(parsed[1].body, self.top, None, "")
             self.top.lines = sorted({n for s in self.top.statements for n in self._top_level_lines(s)})
 
-    def _read(self, nodes: list[Any], unit: Unit, guard: Statement | None, prefix: str) -> None:
+    def _read(self, nodes: list[Any], unit: CodeUnit, guard: LogicalLine | None, prefix: str) -> None:
         pending = [(node, unit, guard, prefix) for node in reversed(nodes)]
         while pending:  # a long chain of `elif` nests too deeply for recursion
             node, unit, guard, prefix = pending.pop()
@@ -87,24 +87,24 @@ class Source:
                 last = max(first, _first_line(inner[0]) - 1) if inner else node.end_lineno
                 while last > first and self.lines[last - 1].strip()[:1] in ("", "#"):
                     last -= 1
-                guard = Statement(unit, first, last, node, guard)
+                guard = LogicalLine(unit, first, last, node, guard)
                 if first not in self.statement_at:  # `if x: return` is one line, and reports as one
                     unit.statements.append(guard)
                 for number in range(first, last + 1):
                     self.statement_at.setdefault(number, guard)
             pending += [(each, unit, guard, prefix) for each in reversed(inner)]
 
-    def _add_function(self, node: Any, prefix: str) -> Unit:
+    def _add_function(self, node: Any, prefix: str) -> CodeUnit:
         start = node.body[0]
         has_docstring = ast.get_docstring(node, clean=False) is not None and start.lineno > node.lineno
         docstring = range(start.lineno, start.end_lineno + 1) if has_docstring else ()
         lines = [
             number for number in range(_first_line(node), node.end_lineno + 1) if number not in docstring
         ]
-        self.units.append(Unit(self, prefix + node.name, lines))
+        self.units.append(CodeUnit(self, prefix + node.name, lines))
         return self.units[-1]
 
-    def _top_level_lines(self, statement: Statement) -> Iterator[int]:
+    def _top_level_lines(self, statement: LogicalLine) -> Iterator[int]:
         yield from range(statement.first, statement.last + 1)
         if self.lines[statement.first - 2].strip() in ("else:", "finally:") and statement.first > 1:
             yield statement.first - 1
@@ -124,7 +124,7 @@ def _has_code(node: ast.AST) -> bool:
 
 
 @lru_cache(maxsize=256)  # the same for every submission
-def _skeleton_units(file: str, blank: bytes) -> list[Unit]:
+def _skeleton_units(file: str, blank: bytes) -> list[CodeUnit]:
     return [unit for name, text in python_texts(file, blank).items() for unit in Source(name, text).units]
 
 
@@ -160,33 +160,33 @@ class Outline:
         """No fewer than the number of its units."""
         return sum(text.count(b"def") + 1 for text in self.files.values())
 
-    def statement(self, file: str, line: int) -> Statement | None:
+    def statement(self, file: str, line: int) -> LogicalLine | None:
         source = self.source(file)
         return source.statement_at.get(line) if source else None
 
-    def statements_in(self, report: str) -> list[Statement]:
+    def statements_in(self, report: str) -> list[LogicalLine]:
         """Those that a worker's report names, in order. It may say anything, so the rest is passed over."""
         found = (self.statement(file.replace("\\", "/"), int(line)) for line, file in _HIT.findall(report))
         return list(dict.fromkeys(filter(None, found)))
 
-    def is_own(self, unit: Unit) -> bool:
+    def is_own(self, unit: CodeUnit) -> bool:
         """Whether the student wrote or changed it."""
         return unit.text not in self._given
 
-    def tasks_of(self, unit: Unit) -> list[str]:
+    def tasks_of(self, unit: CodeUnit) -> list[str]:
         """The tasks that it answers. A helper answers none."""
         file = unit.source.file
         return [*self.cell_tasks[file]] if file in self.cell_tasks else self._stubs.get((file, unit.name), [])
 
-    def answers_to(self, task: str) -> list[Unit]:
+    def answers_to(self, task: str) -> list[CodeUnit]:
         files = [file for file, tasks in self.cell_tasks.items() if task in tasks]
         files += [file for (file, _), tasks in self._stubs.items() if task in tasks]
         units = (unit for source in map(self.source, dict.fromkeys(files)) if source for unit in source.units)
         return [unit for unit in units if unit.lines and task in self.tasks_of(unit)]
 
-    def constants_of(self, unit: Unit) -> list[Statement]:
+    def constants_of(self, unit: CodeUnit) -> list[LogicalLine]:
         """The assignments, outside any function, to the names that a function uses, and to those they use."""
-        found: list[Statement] = []
+        found: list[LogicalLine] = []
         used = None
         for each in reversed(unit.source.top.statements if unit.name else []):
             if not each.guard and isinstance(each.node, ast.Assign | ast.AnnAssign):
@@ -197,6 +197,6 @@ class Outline:
         return found
 
 
-def _names(statement: Statement, use: type[ast.expr_context]) -> set[str]:
+def _names(statement: LogicalLine, use: type[ast.expr_context]) -> set[str]:
     nodes = (node for node in statement.parts if isinstance(node, ast.Name | ast.Attribute))
     return {node.id if isinstance(node, ast.Name) else node.attr for node in nodes if type(node.ctx) is use}

@@ -3,13 +3,13 @@
 import ast
 from collections import Counter
 
-from .locations import Statement
+from .locations import LogicalLine
 
 MOST_SUSPECTS = 3
 _CONDITIONS = (ast.If, ast.While, ast.For, ast.AsyncFor, ast.match_case)
 
 
-def suspects_among(failing: list[list[Statement]], passing: list[list[Statement]]) -> list[Statement]:
+def suspects_among(failing: list[list[LogicalLine]], passing: list[list[LogicalLine]]) -> list[LogicalLine]:
     """Of the statements that every failing check ran, those that the fewest passing checks did.
 
     At most half of the passing checks that entered its function may have run one. The conditions that lead
@@ -30,7 +30,7 @@ def suspects_among(failing: list[list[Statement]], passing: list[list[Statement]
     return []
 
 
-def _condition_of(statement: Statement) -> Statement | None:
+def _condition_of(statement: LogicalLine) -> LogicalLine | None:
     """The nearest `if`, loop or `case` around it. A `try` or a `with` decides nothing by itself."""
     guard = statement.guard
     while guard and not isinstance(guard.node, _CONDITIONS):
