@@ -1,7 +1,6 @@
 """A training script as students write them, in the skeleton and under `mark`."""
 
 import json
-import re
 import subprocess
 import sys
 
@@ -87,5 +86,6 @@ def test_it_gets_the_same_marks_in_the_skeleton_and_when_marked(own_tally, fairm
         result
     )
     assert own.returncode == 1 and "failed" not in own.stdout, own.stdout  # the status of part marks
-    marks = next(task["marks"] for task in result["tasks"] if task["id"] == "4")
-    assert 1.5 < marks < 2 and re.search(rf"(?m)^4 .* {marks:g} / 2", own.stdout), own.stdout
+    assert (
+        check["message"].startswith("The mean loss is 0.") and check["message"] in own.stdout
+    )  # every digit
