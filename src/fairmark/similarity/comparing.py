@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ..course.layout import Course
 from ..course.sources import flat_sources
+from ..files import files_under
 from ..gradebook.book import load_gradebook, open_database
 from ..gradebook.store import recall
 from .compare import Comparison
@@ -26,6 +27,8 @@ def compare_class(
         entries = class_entries(marked, book)
         entries += [entry for path in past for entry in past_entries(path, assignment, stack)]
         entries += reference_entries(assignment)
-        comparison = Comparison(entries, flat_sources(assignment, solved=False))
+        public = files_under(assignment.grader / "public", "checks/").items()  # students may hand copies back
+        given = {name: path.read_bytes() for name, path in public if "/original_tests/" in name}
+        comparison = Comparison(entries, given | flat_sources(assignment, solved=False))
         write_similarity(marked, book, comparison, top, options)
     return comparison
