@@ -66,7 +66,8 @@ def adjust(number: int) -> Response:
     record, target = visit.shown_record(number), request.form["target"]
     grade = visit.grade(record)
     result = grade.result
-    most = {each.id: each.max_marks for each in (*result.checks, *result.tasks)} | {"": grade.max}
+    most = {check.id: check.max_marks for check in result.checks}
+    most |= {task.id: task.max_marks for task in result.tasks} | {"": grade.max}
     if target not in most:
         raise UserError(f"There is no task or check {target}.")
     if target and result.total is None:
