@@ -60,6 +60,9 @@ def test_a_solution_with_stanza_earns_the_text_task(tmp_path, monkeypatch):
     options += " --shorthand en_ewt --save_dir models/en/lemma --save_name ewt.pt"
     command = [sys.executable, "-m", "stanza.models.lemmatizer", *options.split()]
     subprocess.run(command, cwd=tmp_path, check=True)
+    # Stanza saves a model in torch's old format, which torch no longer loads with weights_only=True.
+    resave = "import sys, torch; torch.save(torch.load(sys.argv[1], weights_only=False), sys.argv[1])"
+    subprocess.run([sys.executable, "-c", resave, "models/en/lemma/ewt.pt"], cwd=tmp_path, check=True)
     defaults = {"tokenize": "ewt", "lemma": "ewt"}
     english = {"lang_name": "English", "packages": {"default": defaults}}
     english |= {processor: {"ewt": {}} for processor in defaults}
