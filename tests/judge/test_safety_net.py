@@ -44,7 +44,8 @@ def test_a_refusal_bears_on_its_own_check_or_after_an_import_on_all(pool, solved
 
 def test_an_ordinary_failure_after_ordinary_work_needs_no_review(pool, solved):
     body = """
-    import getpass, os, subprocess, sys, uuid
+    import getpass, os, subprocess, sys, traceback
+    traceback.format_stack()
     subprocess.run([sys.executable, "-c", "import json"])
     os.system("ls -l; cp counts.py copy"); getpass.getuser()
     open("/no/such/file")

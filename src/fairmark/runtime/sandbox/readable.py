@@ -20,10 +20,12 @@ SYSTEM = """
     /proc/cpuinfo /proc/meminfo /proc/stat /proc/vmstat /proc/loadavg /proc/uptime /proc/version
     /proc/filesystems /proc/sys/vm /proc/sys/crypto /proc/sys/kernel/ngroups_max /proc/sys/kernel/osrelease
     /proc/sys/kernel/pid_max /proc/sys/kernel/cap_last_cap /proc/sys/fs/pipe-max-size
+    /proc/sys/kernel/random/boot_id /proc/sys/kernel/hostname
     /sys/devices/system/cpu /sys/devices/system/node /sys/kernel/mm
     /sys/fs/cgroup/cpu.max /sys/fs/cgroup/cpu/cpu.cfs_quota_us /sys/fs/cgroup/cpu/cpu.cfs_period_us
     /sys/fs/cgroup/memory.max /sys/fs/cgroup/memory/memory.limit_in_bytes
 """
+RUNTIME = str(Path(__file__).parents[1])  # every skeleton has a copy; libraries read it to show a stack
 COURSE_PARTS = ("assignments", "graders", "resources")
 
 
@@ -49,7 +51,8 @@ def find_readable(named: Iterable[str], secrets: Iterable[str]) -> ReadablePaths
     """What this interpreter's workers may read. `named` are the rubric's data folders and models."""
     hidden = _existing([*secrets, *(f"{entry}/fairmark/bundled" for entry in sys.path)])
     prefixes = {sys.prefix, sys.base_prefix}
-    parts = ("lib", "lib64", "bin", "include", "share", "pyvenv.cfg")
+    parts: tuple[str, ...] = ("lib", "lib64", "bin", "include", "share", "pyvenv.cfg", "libexec", "etc/fonts")
+    parts += ("ssl/cacert.pem", "ssl/cert.pem", "ssl/certs", "ssl/openssl.cnf")
     python = _existing(f"{prefix}/{part}" for prefix in prefixes for part in parts)
     python |= _existing([*site.getsitepackages(), site.getusersitepackages()]) & _existing(sys.path)
     asked = _existing(os.environ.get("PYTHONPATH", "").split(os.pathsep))
@@ -57,7 +60,9 @@ def find_readable(named: Iterable[str], secrets: Iterable[str]) -> ReadablePaths
     python |= {path for path in added if _is_only_a_library(path, hidden)}
     data = {part for root in _existing(named) for part in readable_parts(root, hidden)}
     whole = data | {
-        part for root in python | _existing(SYSTEM.split()) for part in readable_parts(root, hidden)
+        part
+        for root in python | _existing([*SYSTEM.split(), RUNTIME])
+        for part in readable_parts(root, hidden)
     }
     imported = {path for path in _existing(sys.path) if any(map(path.is_relative_to, python))}
     return ReadablePaths(whole, {path for path in imported - hidden - whole if path.is_dir()}, data)

@@ -29,7 +29,7 @@ class Folder:
     def write(self, name: str, content: bytes | Path) -> None:
         path = os.path.join(self.work, name)
         self.remove(path)
-        os.makedirs(os.path.dirname(path), exist_ok=True)
+        _make_folder(os.path.dirname(path))
         if isinstance(content, bytes):
             with open(path, "wb") as file:
                 file.write(content)
@@ -64,13 +64,18 @@ class Folder:
                     self.remove(path)
             for path, signature in self.state.items():
                 if stat.S_ISDIR(mode := signature[0]):
-                    os.makedirs(path, exist_ok=True)
+                    _make_folder(path)
                 elif now.get(path) != signature and path in self.contents:
                     self.write(path, self.contents[path])
                     if stat.S_ISREG(mode):
                         os.chmod(path, stat.S_IMODE(mode))
             now = _scan(self.root)
         self.state = now
+
+
+def _make_folder(path: str) -> None:
+    if not os.path.isdir(path):  # `mkdir` would wait for the supervisor, and `stat` does not
+        os.makedirs(path)
 
 
 def _scan(root: str) -> dict[str, Signature]:
