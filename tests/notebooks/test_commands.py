@@ -86,7 +86,8 @@ def test_from_marking_to_export(course, handed_out):
     marked = course.folder / "marked"
     rows = csv.DictReader((marked / "marks.csv").read_text("utf-8-sig").splitlines())
     assert [(row["status"], float(row["total"])) for row in rows] == [("marked", n) for n in (8, 8, 4, 8, 0)]
-    assert "lab.ipynb, cell 5, line 2" in (marked / "feedback/sample_c.html").read_text()
+    page = (marked / "feedback/sample_c.html").read_text()
+    assert "lab.ipynb, cell 5, in fahrenheit" in page and '"stopped"><td class="number">2<' in page
     assert (
         json.loads((marked / "results/sample_e.json").read_text())["checks"][0]["outcome"] == "not_attempted"
     )
