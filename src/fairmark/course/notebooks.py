@@ -180,7 +180,12 @@ def render_notebook(cells: list[AuthoredCell], is_kept: Callable[[Piece], bool])
         metadata: dict[str, Any] = {"fairmark": {key: value for key, value in role.items() if value}}
         if cell.answers or cell.checks:
             metadata["deletable"] = False
-        entry = {"cell_type": cell.kind, "id": cell.id, "metadata": metadata, "source": source}
+        entry: dict[str, Any] = {
+            "cell_type": cell.kind,
+            "id": cell.id,
+            "metadata": metadata,
+            "source": source,
+        }
         if cell.kind == "code":
             entry |= {"execution_count": None, "outputs": []}
         elif used := {name: each for name, each in cell.attachments.items() if _shows(source, name)}:

@@ -83,7 +83,7 @@ def _without_large_outputs(content: bytes) -> bytes:
 
 def _outputs_within(saved: msgspec.Raw, room: int) -> msgspec.Raw:
     """The last ones are kept first: they hold the final plot, or the error."""
-    kept = []
+    kept: list[Any] = []
     for output in reversed(decode_notebook(bytes(saved), list[dict[str, Any]])):
         data = output.get("data")
         if isinstance(data, dict):

@@ -170,7 +170,7 @@ class ClusterPool:
         if isinstance(answer, node.Offer):
             self.slots[worker], self.unmarked = answer.slots, answer.blank
         else:
-            self.refusals[worker] = str(answer) if isinstance(answer, node.Refusal) else repr(answer)
+            self.refusals[worker] = str(answer) if isinstance(answer, node.WorkerRefusal) else repr(answer)
             if self.slots or self.running:
                 print(f"Worker {worker} is not used: {self.refusals[worker]}", file=sys.stderr)
 

@@ -40,18 +40,18 @@ class Offer(msgspec.Struct):
     blank: Result
 
 
-class Refusal(Exception):
+class WorkerRefusal(Exception):
     """This worker's marks might differ from the client's own."""
 
 
 def _accept(terms: Terms, assignment: Assignment) -> Environment:
     """The client's environment, made again here."""
     if problem := isolation_problem(terms.isolation):
-        raise Refusal(problem)
+        raise WorkerRefusal(problem)
     try:
         environment = environment_for(assignment, terms.environment)
     except UserError as error:
-        raise Refusal(str(error)) from None
+        raise WorkerRefusal(str(error)) from None
     ours = fingerprint(assignment, environment)
     differences = [
         f"{name} is {ours.get(name, 'absent')} there and {version} here"
@@ -59,7 +59,7 @@ def _accept(terms: Terms, assignment: Assignment) -> Environment:
         if ours.get(name) != version
     ]
     if differences:
-        raise Refusal("; ".join(differences))
+        raise WorkerRefusal("; ".join(differences))
     return environment
 
 
@@ -96,7 +96,7 @@ _runs: dict[str, _WorkerRun] = {}
 _lock = threading.Lock()
 
 
-def enlist(terms: Terms, bundle: bytes) -> Offer | Refusal:
+def enlist(terms: Terms, bundle: bytes) -> Offer | WorkerRefusal:
     """Get ready to mark. Raises UserError if the course itself is at fault."""
     from distributed import get_worker
 
@@ -109,7 +109,7 @@ def enlist(terms: Terms, bundle: bytes) -> Offer | Refusal:
     except UserError:
         raise
     except Exception as error:  # if Dask cannot pickle an exception, the client waits for ever
-        return Refusal(str(error) if isinstance(error, Refusal) else repr(error))
+        return WorkerRefusal(str(error) if isinstance(error, WorkerRefusal) else repr(error))
     with _lock:
         _runs[terms.run] = run
         run.wind_timer(terms.run)

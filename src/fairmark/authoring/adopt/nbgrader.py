@@ -120,7 +120,7 @@ class _NbgraderSource:
             and not role.get("solution")
             and self._id(number) in ids
         ):
-            whole += (region if is_code else written_region)([], ids[:1], [] if is_code else "")
+            whole += region([], ids[:1], []) if is_code else written_region([], ids[:1], "")
         return "\n".join(whole)
 
     def _tests_of(self, number: int) -> list[str]:

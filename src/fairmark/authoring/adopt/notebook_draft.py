@@ -143,7 +143,7 @@ def _is_named(path: Path, text: str) -> bool:
 
 def _files_at(paths: list[Path], folder: Path, notes: list[str]) -> dict[str, Path]:
     """By their path from the notebook's folder. Otter puts one from outside it at the top."""
-    found = {}
+    found: dict[str, Path] = {}
     for path in paths:
         inside = path.resolve().is_relative_to(folder.resolve())
         name = path.resolve().relative_to(folder.resolve()).as_posix() if inside else path.name

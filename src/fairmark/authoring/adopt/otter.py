@@ -223,7 +223,7 @@ class _OtterMaster:
         return "\n".join(whole)
 
     def _until(self, lines: Iterator[str], ending: str) -> list[str]:
-        taken = []
+        taken: list[str] = []
         for line in lines:
             if line.rstrip().endswith(ending):
                 return taken

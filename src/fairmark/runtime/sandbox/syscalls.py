@@ -12,6 +12,7 @@ from functools import lru_cache
 import pyseccomp as seccomp
 from pyseccomp import ALLOW, ERRNO, MASKED_EQ, NOTIFY, Arg
 
+from ..worker.folder import listing_flags
 from .members import RLIMIT_LOCKS
 
 # These act on the caller alone, or on what it holds. With no capabilities, it can take no other user's id.
@@ -56,16 +57,12 @@ LEFT_TO_PERMISSIONS = """
 """
 
 # A job has no terminal but those that it has made.
-TERMINAL_IOCTLS = (0x5401, 0x5402, 0x5403, 0x5404, 0x5409, 0x540A, 0x540B, 0x540E, 0x540F, 0x5410, 0x5413)
-TERMINAL_IOCTLS += (0x5414, 0x5422, 0x5429, 0x802C542A, 0x402C542B, 0x402C542C, 0x402C542D)
-TERMINAL_IOCTLS += (0x80045430, 0x40045431)
-FILE_IOCTLS = (0x541B, 0x5421, 0x5450, 0x5451)  # FIONREAD, FIONBIO, FIONCLEX, FIOCLEX
-FCNTLS = (fcntl.F_DUPFD, fcntl.F_DUPFD_CLOEXEC, fcntl.F_GETFD, fcntl.F_SETFD, fcntl.F_GETFL, fcntl.F_SETFL)
-FCNTLS += (
-    1031,
-    1032,
-    1034,
-)  # a pipe's size and a file's seals, which some builds of Python have no names for
+TERMINAL_IOCTLS = [0x5401, 0x5402, 0x5403, 0x5404, 0x5409, 0x540A, 0x540B, 0x540E, 0x540F, 0x5410, 0x5413]
+TERMINAL_IOCTLS += [0x5414, 0x5422, 0x5429, 0x802C542A, 0x402C542B, 0x402C542C, 0x402C542D]
+TERMINAL_IOCTLS += [0x80045430, 0x40045431]
+FILE_IOCTLS = [0x541B, 0x5421, 0x5450, 0x5451]  # FIONREAD, FIONBIO, FIONCLEX, FIOCLEX
+FCNTLS = [fcntl.F_DUPFD, fcntl.F_DUPFD_CLOEXEC, fcntl.F_GETFD, fcntl.F_SETFD, fcntl.F_GETFL, fcntl.F_SETFL]
+FCNTLS += [1031, 1032, 1034]  # a pipe's size and a file's seals, which some builds of Python do not name
 # The parent-death signal, the name, timer slack, huge pages, names of mappings, and questions.
 PRCTLS = (1, 2, 15, 16, 29, 30, 41, 42, 0x53564D41, 3, 21, 23, 39, 51)
 # None of these can send a packet elsewhere, or remove the key that keeps a port private.
@@ -115,6 +112,7 @@ def _forms_that_need_no_supervisor() -> Iterator[tuple[str, list[Arg]]]:
     for flag in (mmap.MAP_SHARED, mmap.MAP_ANONYMOUS):
         yield "mmap", [_equal(3, 0, flag)]
     yield "openat", [_equal(2, os.O_PATH, os.O_PATH)]
+    yield "openat", [_equal(2, listing_flags())]
     yield "unlinkat", [_equal(0, 0, 1 << 31)]  # in an open folder, as when a tree is removed
 
 

@@ -49,6 +49,6 @@ def _system_error_number(error: BaseException | None) -> int:
     """Of the exception, or of one of the few that led to it."""
     for _ in range(8):
         if isinstance(error, OSError) and error.errno in errno.errorcode:
-            return int(error.errno)
+            return int(error.errno or 0)
         error = None if error is None else error.__cause__ or error.__context__
     return 0

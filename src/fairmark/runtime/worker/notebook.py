@@ -62,7 +62,8 @@ class NotebookRunner:
         Gives any exception, and the names that the cell did not get to set. `ends` are the tasks whose
         questions end with this cell. If a snapshot is due, it gives that instead, and is asked again.
         """
-        path, statements, failure = os.path.join(self.work, name), [], None
+        path, statements = os.path.join(self.work, name), []
+        failure: dict[str, Any] | None = None
         try:
             statements = _parse(source, path).body
             linecache.cache[path] = (len(source), None, source.splitlines(keepends=True), path)

@@ -50,9 +50,9 @@ def install(seed: int = 0, source: bytes = b"") -> None:
 
     # Temporary files and semaphores need names that differ from those of other runs.
     tempfile._Random = lambda: random.Random(system_bytes(16))  # type: ignore[attr-defined]
-    os.urandom = random._urandom = _entropy.randbytes  # type: ignore[attr-defined, assignment]
+    os.urandom = random._urandom = _entropy.randbytes  # type: ignore[attr-defined]
     random.Random.seed = seed_or_draw  # type: ignore[method-assign]
-    random.seed = random._inst.seed  # type: ignore[attr-defined]
+    random.seed = random._inst.seed
     if hasattr(os, "register_at_fork"):
         os.register_at_fork(before=_draw_child_seed, after_in_child=_seed_child)
     sys.meta_path.insert(0, _hooks)

@@ -53,7 +53,7 @@ class Server:
             "iterate": lambda value: list(value) if type(value) in _CONTAINERS else _Held(iter(value)),
             "take": self.batches.take,
             "exception": borrowed.exception,
-            "helper": lambda *request: self.resetter.forget() or _helper(*request),
+            "helper": self.helper,
             "transparent": lambda: setattr(self, "style", "exact"),
             "same": lambda value: value,
             "isinstance": isinstance,
@@ -213,17 +213,17 @@ class Server:
         self.resetter.forget()
         standins.patch(target, value, self.folder.work)
 
+    def helper(self, module: str, function: str, *arguments: Any) -> Any:
+        """Calls a function in this package, whose module most workers never need."""
+        self.resetter.forget()
+        return getattr(importlib.import_module(f"{__package__}.{module}"), function)(*arguments)
+
     def reset(self) -> bool:
         """Drop all that the last check made. Says whether this process is now as good as a fresh worker."""
         for table in (self.held, self.borrowed, self.numbers, self.check_errors, self.batches.failures):
             table.clear()
         self.style = "plain"
         return self.resetter.reset()
-
-
-def _helper(module: str, function: str, *arguments: Any) -> Any:
-    """Calls a function in this package, whose module most workers never need."""
-    return getattr(importlib.import_module(f"{__package__}.{module}"), function)(*arguments)
 
 
 def _call(function: Callable[..., Any], keywords: tuple[str, ...], *values: Any) -> Any:
