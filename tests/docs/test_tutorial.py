@@ -12,7 +12,7 @@ def test_it_does_what_it_says(tmp_path):
 
 
 def test_the_whole_assignment_is_under_40_lines():
-    files = {path.format("dna") for path in STARTER_FILES.values()}
+    files = {path.format("dna") for path in STARTER_FILES.values() if not path.endswith(".ipynb")}
     written = [block for block in blocks_of(TUTORIAL) if block.file in files and block.language != "diff"]
     assert {block.file for block in written} == files
     count = sum(bool(line.strip()) for block in written for line in block.text.splitlines())

@@ -49,7 +49,8 @@ class ReadablePaths:
 
 def find_readable(named: Iterable[str], secrets: Iterable[str]) -> ReadablePaths:
     """What this interpreter's workers may read. `named` are the rubric's data folders and models."""
-    hidden = _existing([*secrets, *(f"{entry}/fairmark/bundled" for entry in sys.path)])
+    private = _existing(secrets)
+    hidden = private | _existing(f"{entry}/fairmark/bundled" for entry in sys.path)
     prefixes = {sys.prefix, sys.base_prefix}
     parts: tuple[str, ...] = ("lib", "lib64", "bin", "include", "share", "pyvenv.cfg", "libexec", "etc/fonts")
     parts += ("ssl/cacert.pem", "ssl/cert.pem", "ssl/certs", "ssl/openssl.cnf")
@@ -57,7 +58,7 @@ def find_readable(named: Iterable[str], secrets: Iterable[str]) -> ReadablePaths
     python |= _existing([*site.getsitepackages(), site.getusersitepackages()]) & _existing(sys.path)
     asked = _existing(os.environ.get("PYTHONPATH", "").split(os.pathsep))
     added = {path for path in _existing(sys.path) - asked if not any(map(path.is_relative_to, python))}
-    python |= {path for path in added if _is_only_a_library(path, hidden)}
+    python |= {path for path in added if _is_only_a_library(path, private)}
     data = {part for root in _existing(named) for part in readable_parts(root, hidden)}
     whole = data | {
         part

@@ -112,8 +112,9 @@ def _confinement(plan: dict[str, Any], supervisor: tuple[socket.socket, int] | N
     paths = find_readable(plan["readable"], plan["secrets"])
     with open(settings, "w") as stream:
         json.dump(paths.as_text(), stream)
+    sandbox = Sandbox(paths, jobs)
     forget_unreadable_imports(paths)
-    return Sandbox(paths, jobs)
+    return sandbox
 
 
 def _use_huge_pages() -> None:
