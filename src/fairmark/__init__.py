@@ -1,4 +1,7 @@
-"""An autograder for machine-learning coursework. These names are what a check imports."""
+"""An autograder for machine-learning coursework. These names are what a check imports.
+
+PYTEST_DONT_REWRITE: fairmark.pth imports this before pytest can.
+"""
 
 import importlib
 from typing import TYPE_CHECKING, Any

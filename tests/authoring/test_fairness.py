@@ -1,5 +1,6 @@
 """verify holds an author to one penalty for one fault, to limits that fit, and to reading each survivor."""
 
+from fairmark.authoring.locating import LocatingFigures
 from fairmark.authoring.mutants import mutants_of
 from fairmark.authoring.survivors import MutantRun
 from fairmark.authoring.verify import Options, Verification
@@ -78,7 +79,9 @@ def test_a_record_excuses_only_the_mutants_that_it_lists(edit, faults, notes):
 def test_a_mutant_starts_with_the_check_that_caught_its_neighbour(tally, pool):
     solved = flat_sources(tally, solved=True)
     (reference,) = pool.mark([Job(student="", files=solved)])
-    run = MutantRun(solved, reference, {check.id: 1 for check in reference.checks})
+    limits = {check.id: 1 for check in reference.checks}
+    reference.check_seconds = limits  # so slow that a mutant stops at its first lost mark
+    run = MutantRun(LocatingFigures(solved), reference, limits, all_whole=False)
     mutant = next(mutant for mutant in mutants_of(tally) if "min(" in mutant.new)
     run.kills.append((mutant, "top_unseen"))
     list(run.findings([mutant], [], lambda jobs, count: pool.mark(jobs), unread_fails=True))

@@ -81,7 +81,8 @@ def test_a_program_and_its_helper_module_have_their_lines(request, kind, solved)
         b", key=len", b""
     )
     [failure] = failures_of(mark(request.getfixturevalue(kind), files, tasks=("4",)))
-    main, pick = failure.check.code[:2]
+    main, *others = failure.check.code
+    [pick] = [each for each in others if each.function == "pick"]
     assert (main.function, main.not_run, pick.file, pick.ran, pick.not_run) == (
         "main",
         [],

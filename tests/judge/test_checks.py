@@ -274,7 +274,7 @@ def test_calls_of_probes_are_shown_only_if_there_are_no_others(own_tally, solved
         result = mark(pool, solved)
     both, alone = check_named(result, "both"), check_named(result, "probe_alone")
     assert (both.tried, alone.tried) == ("count_words('a')", "same(7)")
-    assert [check.code[0].function for check in (alone, both)] == ["count_words"] * 2
+    assert (both.code[0].function, alone.cause) == ("count_words", "both")
 
 
 def test_a_wrong_answer_is_laid_to_the_function_of_its_task(own_tally, solved):
@@ -288,7 +288,7 @@ def test_a_wrong_answer_is_laid_to_the_function_of_its_task(own_tally, solved):
     """
     add_checks(own_tally, source)
     with pool_for(own_tally) as pool:
-        assert [each.function for each in check_named(mark(pool, solved), "x").code] == ["count_words"]
+        assert check_named(mark(pool, solved), "x").code[0].function == "count_words"
 
 
 EACH_TASK = '''

@@ -61,7 +61,10 @@ def test_a_blocked_check_fails_after_its_cause_and_is_no_error(run, solved, tmp_
         (folder / name).write_bytes(text)
     result = run("graders", "-k", "normalise_unseen", "--submission", folder)
     result.assert_outcomes(failed=2)
-    result.stdout.fnmatch_lines(["*: failed", "*: blocked"])
+    result.stdout.fnmatch_lines(
+        ["*: failed, 3 marks lost", "*other matrices (not run)", "*1 failed, 1 blocked"]
+    )
+    result.stdout.no_fnmatch_line("*Warning*")
 
 
 @pytest.mark.parametrize(

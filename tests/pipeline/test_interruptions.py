@@ -60,7 +60,8 @@ def test_twenty_kills_lose_nothing_and_leave_nothing_running(command, here, work
     command(*MARK, "whole")
     assert results(here / "out") == results(here / "whole")
     for name in "marks.csv", "report.html", "feedback/001.html":
-        assert (here / "out" / name).read_bytes() == (here / "whole" / name).read_bytes()
+        ours, theirs = ((here / out / name).read_bytes() for out in ("out", "whole"))
+        assert ours == theirs.replace(b" whole<", b" out<")  # the report names its own folder
 
 
 def test_a_second_run_on_the_folder_is_refused(fairmark, here, work):
