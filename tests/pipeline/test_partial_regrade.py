@@ -25,6 +25,7 @@ def regrade(command, here, work):
     broken = work.right | {"scaling.py": "def normalise(:"}
     write(here / "class", under("1/", work.right) | under("2/", work.wrong) | under("3/", broken))
     write(here, {"graders/tally/conftest.py": NOTES_ITS_RUNS})
+    write(here, {"graders/tally/hidden/importing.py": "from ..public import test_examples"})
     runs = here.parent / "runs"
 
     def results(out):

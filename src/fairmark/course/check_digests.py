@@ -3,6 +3,7 @@
 import ast
 import hashlib
 import re
+from collections import Counter
 from pathlib import Path
 
 import msgspec
@@ -22,30 +23,34 @@ def course_files(assignment: Assignment) -> dict[str, bytes]:
 
 
 def check_digests(assignment: Assignment, rubric: Rubric) -> CheckDigests:
-    """A test function depends on itself, on its file's other code, and on every file that has no tests.
+    """A test function depends on itself, on its file's other code, and on all code that files share.
 
     Marks and weights count for nothing, since they change no outcome.
     """
     files = course_files(assignment)
     code = {name: text.decode(errors="replace") for name, text in files.items() if name.endswith(".py")}
-    functions = {}
+    functions, others = {}, {name: _digest(content) for name, content in files.items()}
+    uses = Counter(word for text in code.values() for word in re.findall(r"\btest_\w+", text))
     for name, text in code.items():
         stem = Path(name).stem
-        is_imported = any(re.search(rf"\b{re.escape(stem)}\b", code[each]) for each in code.keys() - {name})
-        if name.startswith(f"graders/{assignment.name}/") and stem.startswith("test_") and not is_imported:
-            functions[name] = _digests_in(text)
-    others = {name: _digest(text) for name, text in files.items() if not functions.get(name)}
+        is_test_file = name.startswith(f"graders/{assignment.name}/") and stem.startswith("test_")
+        if is_test_file and (found := _digests_in(text, uses)):
+            rest, functions[name] = found
+            others[name] = rest if uses[stem] else ""  # another file may import its helpers
     tasks = [task.id for task in rubric.tasks]
     rules = msgspec.structs.replace(rubric, title="", report="", manual=[], late=Late(), tasks=[], checks={})
     return CheckDigests(_digest([rules, tasks, others]), functions)
 
 
-def _digests_in(text: str) -> dict[str, str]:
-    """By each test function's name. Under "" is that of the whole file, for tests made in any other way."""
+def _digests_in(text: str, uses: Counter[str]) -> tuple[str, dict[str, str]] | None:
+    """That of the code outside the test functions, and one for each of them by its name.
+
+    Under "" is that of the whole file, for tests that are made in any other way.
+    """
     try:
         tree = ast.parse(text)
     except SyntaxError, ValueError:
-        return {}  # collecting the checks will say what is wrong
+        return None  # collecting the checks will say what is wrong
     for call in (node for node in ast.walk(tree) if isinstance(node, ast.Call)):
         if ast.unparse(call.func) in ("check", "fairmark.check"):
             call.keywords = [each for each in call.keywords if each.arg != "weight"]
@@ -54,11 +59,11 @@ def _digests_in(text: str) -> dict[str, str]:
         for node in tree.body
         if isinstance(node, ast.FunctionDef)
         and node.name.startswith("test_")
-        and len(re.findall(rf"\b{node.name}\b", text)) == 1  # or it is also some other test's helper
+        and uses[node.name] == 1  # or it is also some other test's helper
     }
     rest = _digest([ast.dump(node) for node in tree.body if node not in tests.values()])
     digests = {name: _digest([rest, ast.dump(node)]) for name, node in tests.items()}
-    return digests | {"": _digest([rest, digests])}
+    return rest, digests | {"": _digest([rest, digests])}
 
 
 def _digest(value: object) -> str:
