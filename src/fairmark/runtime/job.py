@@ -48,6 +48,7 @@ class Check(msgspec.Struct, kw_only=True):
     line: int
     function: str
     cases: int = 0
+    is_timed: bool = False  # whether it has been seen to time a submission
     digest: str = ""  # of all that its outcome depends on, beside the submission, the data and the seed
     max_marks: Fraction = Fraction(0)
 

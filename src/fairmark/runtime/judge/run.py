@@ -51,7 +51,9 @@ class SubmissionRun:
         cap = self.job.cpu_caps.get(check.id, check.cpu_seconds) * self.job.cpu_share
         self.submission.task = check.task
         scope = check.task if self.suite.rubric.notebooks else ""
-        self.submission.reuse.begin(check.hidden, check.cpu_seconds, scope, needs_fresh=self.must_repeat)
+        self.submission.reuse.begin(
+            check.hidden, check.cpu_seconds, scope, self.must_repeat or check.is_timed
+        )
         self.must_repeat = False
         rule = self.suite.rubric.checks.get(check.id)
         self.student = Student(
@@ -113,6 +115,7 @@ class SubmissionRun:
         """Note how one case of a check went. The check's record is that of its worst case."""
         worker = self.student and self.student.worker
         error = (worker and worker.stopped) or error
+        check.is_timed |= bool(self.student and self.student.is_timed)
         if worker and self.submission.reuse.is_used:
             self.must_repeat = error is not None or self.marking.share < 1 or bool(self.marking.reviews)
             if self.must_repeat:

@@ -39,6 +39,7 @@ class Student:
         self._probes: dict[str, Handle] = {}
         self.worker: WorkerClient | None = None  # until the check first needs a worker
         self.tried = ""
+        self.is_timed = False
         self.written: dict[str, str] = {}  # the texts that the check wrote, by path
         self.consulted = False  # whether anything of the student's has reached the check
 
@@ -172,8 +173,9 @@ class Student:
 
     def cpu_time(self, action: Callable[[], Any]) -> float:
         meter = self._worker.host.meter
+        self.is_timed = True
         if self.submission.reuse.is_used:  # libraries' caches would make the code look quicker than it is
-            self._worker.stop(Stop("error", "Code is timed only in a fresh worker."))
+            self._worker.stop(Stop("failed", "Code is timed only in a fresh worker."))
         before = meter.usage().cpu
         action()
         return max(0.0, meter.usage().cpu - before)
