@@ -36,6 +36,7 @@ def _environment(tools: Path, work: Path) -> dict[str, str]:
         "PATH": f"{tools}{os.pathsep}{os.environ['PATH']}",
         "PYTHONPATH": str(work),
         "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
+        "PYTHONWARNINGS": "ignore",  # nbgrader fails a cell that writes to standard error
     }
 
 
