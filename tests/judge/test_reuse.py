@@ -38,6 +38,19 @@ def test_blind(student, marking):
     assert not student.module("counts").sees()
 
 @check("1")
+def test_patches_own(student, marking):
+    """It replaces a function of the submission's, and adds a name"""
+    marking.score("patches_own", student.module("os").getpid())
+    student.patch("counts.error_of", student.stub(7))
+    student.module("counts").added = 7
+
+@check("1")
+def test_own_replaced(student):
+    """It passes only on what the last did"""
+    counts = student.module("counts")
+    assert hasattr(counts, "added") or counts.error_of(counts.sees) == 7
+
+@check("1")
 def test_patches(student):
     """It replaces a library's function"""
     student.patch("math.floor", student.stub(7))
@@ -65,6 +78,8 @@ TRACES = {
     "nothing": ("", "pass", "False"),
     "global": ("n = 0", "global n; n += 1", "n"),
     "new global": ("", "globals()['n'] = 1", "'n' in globals()"),
+    "deleted global": ("n = 0", "globals().pop('n', 0)", "'n' not in globals()"),
+    "changed, then replaced": ("a = b = []", "global a; a.append(1); a = []", "b"),
     "nested list": ("d = {'a': [[]]}", "d['a'][0].append(1)", "d['a'][0]"),
     "default argument": ("def f(x=[]): return x", "f().append(1)", "f()"),
     "closure": ("f = (lambda x: lambda: x)([])", "f().append(1)", "f()"),
@@ -148,7 +163,7 @@ def outcomes(result):
 @pytest.mark.parametrize("trace", TRACES.values(), ids=TRACES)
 def test_no_check_sees_what_another_left(mark, trace):
     found = outcomes(mark(trace))
-    assert [name for name in found if found[name] != "passed"] == ["sees", "replaced"]
+    assert [name for name in found if found[name] != "passed"] == ["sees", "own_replaced", "replaced"]
 
 
 @pytest.mark.slow
@@ -162,6 +177,13 @@ def test_clean_code_keeps_its_worker_unless_the_job_asks_otherwise(mark):
     for fresh, count in (False, 1), (True, 2):
         pids = mark(TRACES["nothing"], fresh_workers=fresh, first=("first", "secret")).scores
         assert len({pids["Task 1: first"], pids["Task 1: secret"]}) == count
+
+
+@pytest.mark.parametrize("name", ["global", "new global", "class attribute"])
+def test_a_name_of_the_submission_is_put_back_without_a_new_worker(mark, name):
+    for earlier in ("first", "patches_own"):
+        pids = mark(TRACES[name], first=(earlier, "blind")).scores
+        assert pids[f"Task 1: {earlier}"] == pids["Task 1: blind"]
 
 
 def test_no_worker_goes_from_a_hidden_check_to_a_public_one(mark):

@@ -28,18 +28,25 @@ class Resetter:
             self.snapshot.watch([code])
         return code
 
-    def touch(self, owner: Any) -> Any:
+    def touch(self, owner: Any, value: Any = None) -> Any:
         """A check is about to set an attribute. That outlasts it if the object is a module or a class."""
         if isinstance(owner, ModuleType | type):
-            self.forget()
+            self.replace_in(owner, value)
         return owner
+
+    def replace_in(self, owner: Any, value: Any) -> None:
+        """Only the submission's own names can be put back, and a library that it is handed is not watched."""
+        if not (self.snapshot and id(owner) in self.snapshot.bindings) or isinstance(
+            value, ModuleType | type
+        ):
+            self.forget()
 
     def forget(self) -> None:
         """The check has changed something on purpose."""
         self.snapshot = None
 
     def reset(self) -> bool:
-        if not (self.snapshot and self.snapshot.holds()):
+        if not (self.snapshot and self.snapshot.restore()):
             return False
         self.folder.restore()
         self.restore_generators()

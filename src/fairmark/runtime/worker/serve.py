@@ -47,7 +47,7 @@ class Server:
             "probes": self.probes,
             "call": _call,
             "getattr": getattr,
-            "setattr": lambda owner, *rest: setattr(self.resetter.touch(owner), *rest),
+            "setattr": lambda owner, name, value: setattr(self.resetter.touch(owner, value), name, value),
             "delattr": lambda owner, name: delattr(self.resetter.touch(owner), name),
             "special": lambda name, *values: special.OPERATIONS[name](*values),
             "iterate": lambda value: list(value) if type(value) in _CONTAINERS else _Held(iter(value)),
@@ -210,8 +210,7 @@ class Server:
         return module
 
     def patch(self, target: str, value: Any) -> None:
-        self.resetter.forget()
-        standins.patch(target, value, self.folder.work)
+        self.resetter.replace_in(standins.patch(target, value, self.folder.work), value)
 
     def helper(self, module: str, function: str, *arguments: Any) -> Any:
         """Calls a function in this package, whose module most workers never need."""

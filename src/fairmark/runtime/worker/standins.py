@@ -36,8 +36,11 @@ def modules_in(folder: str) -> list[ModuleType]:
     return [module for module in modules if (vars(module).get("__file__") or "").startswith(folder)]
 
 
-def patch(target: str, value: Any, folder: str) -> None:
-    """Set the dotted `target`, and every name in the student's modules for the function that it was."""
+def patch(target: str, value: Any, folder: str) -> Any:
+    """Set the dotted `target`, and every name in the student's modules for the function that it was.
+
+    Gives the object that holds the target.
+    """
     first, *between, name = target.split(".")
     owner = importlib.import_module(first)
     for step in between:
@@ -50,3 +53,4 @@ def patch(target: str, value: Any, folder: str) -> None:
         for module in modules_in(folder):
             for alias in [alias for alias, held in vars(module).items() if held is original]:
                 setattr(module, alias, value)
+    return owner

@@ -53,10 +53,13 @@ class Snapshot:
         self.names: set[str] = set()
         self.watched: dict[tuple[int, str], tuple[Mapping[str, Any], str, Any, Any]] = {}
         self.sizes: dict[int, tuple[Mapping[str, Any], int]] = {}
+        self.bindings: dict[int, tuple[Any, dict[str, Any]]] = {}  # of its modules and classes, by `id`
         self.is_comparable = True
         try:
             pickler = _StatePickler(self.modules, folder)
             self.own, self.process = pickler.run(), _process_state()
+            owners = [*self.modules, *pickler.classes]
+            self.bindings = {id(owner): (owner, _without_bookkeeping(vars(owner))) for owner in owners}
             self.watch(pickler.code)
         except Exception:
             self.is_comparable = False
@@ -91,8 +94,21 @@ class Snapshot:
             if not isinstance(owner, type) and SETTERS.fullmatch(name):
                 self.is_comparable = False
 
-    def holds(self) -> bool:
+    def _rebind(self) -> None:
+        """Give each name in the submission's modules and classes the object that it had."""
+        for owner, saved in self.bindings.values():
+            space = vars(owner)
+            kind: Any = type if isinstance(owner, type) else types.ModuleType  # and not its own __setattr__
+            for name in space.keys() - saved.keys() - _BOOKKEEPING:
+                kind.__delattr__(owner, name)
+            for name, value in saved.items():
+                if space.get(name, _ABSENT) is not value:
+                    kind.__setattr__(owner, name, value)
+
+    def restore(self) -> bool:
+        """Put back what can be. Says whether all is then as it was."""
         try:
+            self._rebind()
             return (
                 self.is_comparable
                 and self.process == _process_state()
@@ -156,6 +172,7 @@ class _StatePickler(pickle.Pickler):
         self.modules, self.folder = modules, folder
         self.module_names = {module.__name__ for module in modules}
         self.code: list[types.CodeType] = []  # of the submission's functions
+        self.classes: list[type] = []  # the submission's
 
     def run(self) -> bytes:
         self.dump([_without_bookkeeping(vars(module)) for module in self.modules])
@@ -177,8 +194,10 @@ class _StatePickler(pickle.Pickler):
             parts = (value.__code__, value.__defaults__, value.__kwdefaults__, value.__closure__, vars(value))
             return parts if is_own or value.__closure__ else None
         if issubclass(kind, type):
-            is_own = value.__module__ in self.module_names
-            return (value.__bases__, _without_bookkeeping(vars(value))) if is_own else None
+            if value.__module__ not in self.module_names:
+                return None
+            self.classes.append(value)
+            return value.__bases__, _without_bookkeeping(vars(value))
         if kind is _CACHE:
             return value.cache_info().currsize, vars(value)
         if kind in _WRAPPERS:
