@@ -16,5 +16,6 @@ def warm_up(student: Student, action: Callable[[], Any], cpu_seconds: float) -> 
     """
     assert student.worker, "a handle belongs to a worker"
     watchdog = student.worker.host.watchdog
-    watchdog.allow(cpu_seconds)
-    watchdog.allow(student.cpu_seconds + RELOADS * student.cpu_time(action))
+    before = watchdog.allow(cpu_seconds).cpu
+    action()
+    watchdog.allow(student.cpu_seconds + RELOADS * max(0.0, watchdog.meter.usage().cpu - before))
