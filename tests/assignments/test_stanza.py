@@ -4,7 +4,6 @@ import json
 import lzma
 import os
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -12,6 +11,7 @@ import pytest
 from fairmark.authoring.variants import Edit, apply_edits
 from fairmark.course.layout import Course
 from fairmark.course.sources import flat_sources
+from fairmark.course.venvs import environment_for
 from fairmark.data.sets import open_data
 from fairmark.pool.local import LocalPool
 from fairmark.runtime.job import Job
@@ -58,11 +58,12 @@ def test_a_solution_with_stanza_earns_the_text_task(tmp_path, monkeypatch):
     (tmp_path / "few.conllu").write_bytes(b"\n\n".join(texts[0].split(b"\n\n")[:5]) + b"\n\n")
     options = "--dict_only --train_file all.conllu --eval_file few.conllu --output_file out.conllu"
     options += " --shorthand en_ewt --save_dir models/en/lemma --save_name ewt.pt"
-    command = [sys.executable, "-m", "stanza.models.lemmatizer", *options.split()]
+    python = environment_for(Course.bundled().assignment("news_classifier")).executable
+    command = [python, "-m", "stanza.models.lemmatizer", *options.split()]
     subprocess.run(command, cwd=tmp_path, check=True)
     # Stanza saves a model in torch's old format, which torch no longer loads with weights_only=True.
     resave = "import sys, torch; torch.save(torch.load(sys.argv[1], weights_only=False), sys.argv[1])"
-    subprocess.run([sys.executable, "-c", resave, "models/en/lemma/ewt.pt"], cwd=tmp_path, check=True)
+    subprocess.run([python, "-c", resave, "models/en/lemma/ewt.pt"], cwd=tmp_path, check=True)
     defaults = {"tokenize": "ewt", "lemma": "ewt"}
     english = {"lang_name": "English", "packages": {"default": defaults}}
     english |= {processor: {"ewt": {}} for processor in defaults}

@@ -10,7 +10,7 @@ import zipfile
 from functools import cache
 from pathlib import Path
 
-from fairmark.course.layout import PACKAGE
+from ..mounts import open_way_to
 
 DOCKER_CAPABILITIES = """chown dac_override fowner fsetid kill setgid setuid setpcap net_bind_service net_raw
 sys_chroot mknod audit_write setfcap"""
@@ -71,11 +71,8 @@ class Container:
         return self.folder
 
     def run_autograder(self, missing_calls):
-        needed = [
-            Path(path).resolve() for path in (sys.base_prefix, sys.prefix, PACKAGE.parents[1], self.root)
-        ]
         command = [sys.executable, "-P", "-m", "fairmark.exports.gradescope.runner", self.folder]
-        return contain(open_way_to(needed), missing_calls, command, {"HOME": str(self.root / "home")})
+        return contain(open_way_to(self.root), missing_calls, command, {"HOME": str(self.root / "home")})
 
 
 class ScratchRoot(Container):
@@ -97,19 +94,3 @@ class ScratchRoot(Container):
 
     def run_autograder(self, missing_calls):
         return self._chroot(missing_calls, ["/autograder/run_autograder"], {})
-
-
-def open_way_to(paths):
-    """Shell lines that let any user reach `paths`, which may lie in root's home, and nothing beside them."""
-    closed = {folder for path in paths for folder in path.parents if not folder.stat().st_mode & 0o001}
-    outermost = sorted(folder for folder in closed if not closed & set(folder.parents))
-    quoted = dict(enumerate((shlex.quote(str(path)) for path in paths), 3))
-    return [
-        *(f"exec {number}<{path}" for number, path in quoted.items()),
-        *(f"mount -t tmpfs -o mode=755 none {shlex.quote(str(folder))}" for folder in outermost),
-        *(
-            f"[ -e {path} ] || (mkdir -p {path} && mount -c --bind /proc/self/fd/{number} {path})"
-            for number, path in quoted.items()
-        ),
-        *(f"exec {number}<&-" for number in quoted),
-    ]

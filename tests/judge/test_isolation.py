@@ -23,6 +23,7 @@ from fairmark.runtime.sandbox import isolation, sockets
 from fairmark.runtime.sandbox.calls import Refusal
 from fairmark.runtime.sandbox.readable import readable_parts
 
+from ..mounts import open_way_to
 from .tools import check_named, mark, outcomes, pool_for, with_body
 
 ATTEMPTS = """
@@ -385,21 +386,9 @@ def test_all_of_this_holds_for_an_ordinary_user():
     if not shutil.which("setpriv") or subprocess.run(["unshare", "-m", "true"], check=False).returncode:
         pytest.skip("root cannot make a mount namespace here")
     repository = Path(__file__).resolve().parents[2]
-    needed = [Path(path).resolve() for path in (sys.base_prefix, sys.prefix, repository)]
     tests = [__file__, str(Path(__file__).with_name("test_honest_code.py")), "-knot interpreters"]
-    closed = {folder for path in needed for folder in path.parents if not folder.stat().st_mode & 0o001}
-    steps = [f"exec {number}<{shlex.quote(str(path))}" for number, path in enumerate(needed, 3)]
-    steps += [
-        shlex.join(["mount", "-t", "tmpfs", "-o", "mode=755", "none", str(f)])
-        for f in sorted(closed)
-        if not closed & set(f.parents)
-    ]
-    for number, path in enumerate(needed, 3):
-        quoted = shlex.quote(str(path))
-        steps.append(
-            f"[ -e {quoted} ] || (mkdir -p {quoted} && mount -c --bind /proc/self/fd/{number} {quoted})"
-        )
-    steps += [
+    steps = [
+        *open_way_to(repository),
         'home=$(mktemp -d); trap "rm -rf $home" EXIT; chown 65534 $home',
         f"cd {shlex.quote(str(repository))}",
     ]

@@ -28,6 +28,7 @@ def install(folder: str) -> None:
         sys.monitoring.use_tool_id(TOOL, "fairmark")
         sys.monitoring.register_callback(TOOL, sys.monitoring.events.LINE, _note)
         sys.path_hooks.insert(0, _finder)
+        sys.path_importer_cache.pop(os.path.abspath(folder), None)  # `python -c` may have looked there
 
 
 def watch(code: CodeType, top_level: bool = False) -> None:
