@@ -12,7 +12,8 @@ from typing import Annotated
 
 import typer
 
-from fairmark.course.layout import Course
+from fairmark.course.layout import Assignment, Course
+from fairmark.course.venvs import environment_for
 
 from ..classes import write_class
 from ..measure import CORES, measured, run, show
@@ -20,12 +21,13 @@ from .graders import ALL, COURSE, FOR_NOTEBOOKS
 from .notebooks import as_notebook
 
 
-def install_rivals(environment: Path) -> Path:
-    """In an environment of their own, which sees this one's libraries, so that all six use the same."""
+def install_rivals(environment: Path, assignment: Assignment) -> Path:
+    """In an environment of their own, which sees the assignment's libraries, so that all six use the same."""
+    ours = environment_for(assignment)
     if not environment.exists():
-        run([sys.executable, "-m", "venv", environment])
-        libraries = Path(sysconfig.get_path("purelib", vars={"base": str(environment)}))
-        (libraries / "base.pth").write_text(sysconfig.get_path("purelib"))
+        run([ours.executable, "-m", "venv", environment])
+    libraries = Path(sysconfig.get_path("purelib", vars={"base": str(environment)}))
+    (libraries / "base.pth").write_text("\n".join(ours.site_packages))
     run([environment / "bin/pip", "install", "-r", Path(__file__).with_name("requirements.txt")])
     return environment.resolve() / "bin"
 
@@ -39,10 +41,10 @@ def main(
     able = FOR_NOTEBOOKS if notebooks else list(ALL)
     if unknown := set(only or ()) - set(able):
         raise typer.BadParameter(f"no grader {', '.join(unknown)}; choose from {', '.join(able)}")
-    tools = install_rivals(environment)
+    assignment = Course(COURSE.resolve()).assignment("ten_checks")
+    tools = install_rivals(environment, assignment)
     costs, marks = {}, {}
     with tempfile.TemporaryDirectory() as scratch:
-        assignment = Course(COURSE.resolve()).assignment("ten_checks")
         if notebooks:
             assignment = as_notebook(assignment, Path(scratch, "course"))
         else:

@@ -101,6 +101,11 @@ TRACES = {
     "library class": ("import fractions", "fractions.Fraction.n = 1", "hasattr(fractions.Fraction, 'n')"),
     "library list": ("import keyword", "keyword.kwlist.append('n')", "'n' in keyword.kwlist"),
     "library setting": ("import sys", "sys.setrecursionlimit(777)", "sys.getrecursionlimit() == 777"),
+    "setting with a getter": (
+        "import numpy",
+        "numpy.set_printoptions(precision=1)",
+        "str(numpy.array([0.25])) != '[0.25]'",
+    ),
     "setter": (
         "from numpy import geterr, seterr as s",
         "s('raise')",
@@ -184,6 +189,12 @@ def test_a_name_of_the_submission_is_put_back_without_a_new_worker(mark, name):
     for earlier in ("first", "patches_own"):
         pids = mark(TRACES[name], first=(earlier, "blind")).scores
         assert pids[f"Task 1: {earlier}"] == pids["Task 1: blind"]
+
+
+def test_a_setting_that_is_named_and_left_as_it_was_costs_no_new_worker(mark):
+    trace = ("import sys\ndef main(): sys.setrecursionlimit(777)", "pass", "False")
+    pids = mark(trace, first=("first", "blind")).scores
+    assert pids["Task 1: first"] == pids["Task 1: blind"]
 
 
 def test_no_worker_goes_from_a_hidden_check_to_a_public_one(mark):

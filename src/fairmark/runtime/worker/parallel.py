@@ -23,3 +23,4 @@ def _keep_to_one_thread(tqdm: Any) -> None:
     """A progress bar would start a thread and a process, only to keep a terminal tidy."""
     tqdm.tqdm.monitor_interval = 0
     tqdm.TqdmDefaultWriteLock.mp_lock = None
+    tqdm.tqdm.get_lock()  # made by the first bar otherwise, which would look like a change of state

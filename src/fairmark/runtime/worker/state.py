@@ -13,7 +13,7 @@ import pickle
 import re
 import sys
 import types
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 from .standins import modules_in, modules_since_preload
@@ -25,6 +25,14 @@ SETTERS = re.compile(
     r"|options|\w*[cC]onfig|getLogger|getcontext|(filter|reset)warnings|simplefilter|signal|alarm|umask"
     r"|(un)?register|enable|disable|putenv|unsetenv|reload|patch|__import__|import_module|ctypes"
 )
+# These settings can be read back, with a function of the same module.
+GETTERS = {
+    "set_num_threads": "get_num_threads",
+    "set_default_dtype": "get_default_dtype",
+    "set_grad_enabled": "is_grad_enabled",
+    "set_printoptions": "get_printoptions",
+    "setrecursionlimit": "getrecursionlimit",
+}
 _WRAPPERS = (types.CellType, property, staticmethod, classmethod, types.MappingProxyType)
 _FIXED = (
     types.ModuleType,
@@ -54,6 +62,7 @@ class Snapshot:
         self.watched: dict[tuple[int, str], tuple[Mapping[str, Any], str, Any, Any]] = {}
         self.sizes: dict[int, tuple[Mapping[str, Any], int]] = {}
         self.bindings: dict[int, tuple[Any, dict[str, Any]]] = {}  # of its modules and classes, by `id`
+        self.settings: dict[Callable[[], Any], Any] = {}  # what each getter gave
         self.is_comparable = True
         try:
             pickler = _StatePickler(self.modules, folder)
@@ -80,7 +89,7 @@ class Snapshot:
     def _watch_in(self, owner: Any) -> Iterator[Any]:
         """Gives the modules and classes that the names lead on to."""
         space, is_own = vars(owner), any(owner is each for each in self.modules)
-        self.sizes.setdefault(id(owner), (space, len(space)))
+        self.sizes.setdefault(id(owner), (space, _size(space)))
         for name in self.names & space.keys():
             value = space[name]
             if issubclass(type(value), types.ModuleType | type):
@@ -91,7 +100,11 @@ class Snapshot:
                 name = getattr(value, "__name__", name) if is_imported else ""
             else:
                 self.watched.setdefault((id(owner), name), (space, name, value, _contents(value)))
-            if not isinstance(owner, type) and SETTERS.fullmatch(name):
+            if isinstance(owner, type) or not SETTERS.fullmatch(name):
+                continue
+            if not is_own and (getter := space.get(GETTERS.get(name))):
+                self.settings.setdefault(getter, getter())
+            else:
                 self.is_comparable = False
 
     def _rebind(self) -> None:
@@ -112,7 +125,8 @@ class Snapshot:
             return (
                 self.is_comparable
                 and self.process == _process_state()
-                and all(len(space) == size for space, size in self.sizes.values())
+                and all(getter() == value for getter, value in self.settings.items())
+                and all(_size(space) == size for space, size in self.sizes.values())
                 and all(
                     space.get(name, _ABSENT) is value and _contents(value) == contents
                     for space, name, value, contents in self.watched.values()
@@ -131,6 +145,10 @@ def _names_in(code: types.CodeType) -> Iterator[str]:
             yield from _names_in(constant)
         elif type(constant) is str and constant.isidentifier():
             yield constant
+
+
+def _size(space: Mapping[str, Any]) -> int:
+    return len(space) - ("__slotnames__" in space)  # Python adds that to a class when an instance is copied
 
 
 def _contents(value: Any) -> list[int] | None:
