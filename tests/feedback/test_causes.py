@@ -228,3 +228,15 @@ def test_lines_are_singled_out_only_if_most_passing_checks_avoid_them():
     assert (
         pointed(handled, plain, handled, handled) == pointed(handled) == pointed([*handled, 8], plain) == []
     )
+
+
+@pytest.mark.parametrize(
+    ("passing", "pointed"),
+    [([2, 3], [4, 5]), ([2, 4], [])],
+    ids=["returned early", "stopped in a call"],
+)
+def test_a_run_that_was_interrupted_sets_no_line_apart(passing, pointed):
+    source = b"def f(x):\n    if x:\n        return\n    train()\n    save()\n"
+    outline = Outline({"a.py": source}, {}, {})
+    failed, passed = ([outline.statement("a.py", n) for n in run] for run in ([2, 4, 5], passing))
+    assert [each.first for each in suspects_among([failed], [passed])] == pointed

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from importlib.util import decode_source
+from itertools import pairwise
 from typing import Any
 
 from ..code import python_texts
@@ -30,6 +31,7 @@ class LogicalLine:
     last: int
     node: Any
     guard: "LogicalLine | None"  # the `if`, loop or other header that it lies under
+    previous: "LogicalLine | None" = None  # the one before it in the same block
 
     @cached_property
     def parts(self) -> list[ast.AST]:
@@ -75,9 +77,13 @@ class Source:
 
     def _read(self, nodes: list[Any], unit: CodeUnit, guard: LogicalLine | None, prefix: str) -> None:
         pending = [(node, unit, guard, prefix) for node in reversed(nodes)]
+        before: dict[ast.AST, ast.AST] = {}
+        made: dict[ast.AST | None, LogicalLine] = {}
         while pending:  # a long chain of `elif` nests too deeply for recursion
             node, unit, guard, prefix = pending.pop()
             inner = [each for name in _BODIES for each in getattr(node, name, ())]
+            for block in (getattr(node, name, ()) for name in ("body", "orelse", "finalbody")):
+                before |= {later: earlier for earlier, later in pairwise(filter(_has_code, block))}
             if unit is self.top and isinstance(node, _FUNCTIONS):
                 unit, guard = self._add_function(node, prefix), None
             elif unit is self.top and isinstance(node, ast.ClassDef):
@@ -87,7 +93,7 @@ class Source:
                 last = max(first, _first_line(inner[0]) - 1) if inner else node.end_lineno
                 while last > first and self.lines[last - 1].strip()[:1] in ("", "#"):
                     last -= 1
-                guard = LogicalLine(unit, first, last, node, guard)
+                guard = made[node] = LogicalLine(unit, first, last, node, guard, made.get(before.get(node)))
                 if first not in self.statement_at:  # `if x: return` is one line, and reports as one
                     unit.statements.append(guard)
                 for number in range(first, last + 1):

@@ -3,10 +3,11 @@
 import ast
 from collections import Counter
 
-from .locations import LogicalLine
+from .locations import CodeUnit, LogicalLine
 
 MOST_SUSPECTS = 3
 _CONDITIONS = (ast.If, ast.While, ast.For, ast.AsyncFor, ast.match_case)
+_JUMPS = (ast.Return, ast.Raise, ast.Break, ast.Continue)
 
 
 def suspects_among(failing: list[list[LogicalLine]], passing: list[list[LogicalLine]]) -> list[LogicalLine]:
@@ -16,6 +17,7 @@ def suspects_among(failing: list[list[LogicalLine]], passing: list[list[LogicalL
     to them are added if there is room. There are none if more than three would be left, or if the failing
     checks ran a function that no passing one did, since the fault could be anywhere in that.
     """
+    passing = [_finished(ran) for ran in passing]
     runs = Counter(statement for ran in passing for statement in ran)
     entries = Counter(unit for ran in passing for unit in {statement.unit for statement in ran})
     common = set(failing[0]).intersection(*failing[1:])
@@ -28,6 +30,28 @@ def suspects_among(failing: list[list[LogicalLine]], passing: list[list[LogicalL
         if len(found) <= MOST_SUSPECTS:
             return sorted(found, key=lambda each: (each.unit.source.file, each.first))
     return []
+
+
+def _finished(ran: list[LogicalLine]) -> list[LogicalLine]:
+    """Less the functions that were interrupted, as when a check stops training after a few steps.
+
+    What such a run left out says nothing of its input.
+    """
+    seen = set(ran)
+
+    def is_interrupted(unit: CodeUnit) -> bool:
+        stops = (each.previous for each in unit.statements if each not in seen)
+        return any(stop in seen and not _may_jump(stop) for stop in stops if stop)
+
+    interrupted = set(filter(is_interrupted, {each.unit for each in ran}))
+    return [each for each in ran if each.unit not in interrupted]
+
+
+def _may_jump(statement: LogicalLine) -> bool:
+    guard = statement.guard
+    while guard and not isinstance(guard.node, ast.Try | ast.TryStar):
+        guard = guard.guard
+    return bool(guard) or any(isinstance(node, _JUMPS) for node in ast.walk(statement.node))
 
 
 def _condition_of(statement: LogicalLine) -> LogicalLine | None:
