@@ -41,7 +41,7 @@ class Model:
         self.dataset = [self.dataset[i] for i in order]
         self.labels = [self.labels[i] for i in order]
         self.sentences = [self.sentences[i] for i in order]
-        size = len(self.dataset) // 5
+        size = len(self.dataset) // 10
         self.train_data = self.dataset[size:]
         self.train_label = self.labels[size:]
         self.valid_data = self.dataset[:size]
@@ -94,7 +94,7 @@ class Model:
             self.fine_tune()
             return
         cost = nn.NLLLoss()
-        optimizer = torch.optim.Adam(self.model.parameters(), lr=self.lr)
+        optimizer = torch.optim.Adam(self.model.parameters(), lr=8 * self.lr)
         for epoch in range(2):
             losses = []
             for x, y in zip(self.train_data, self.train_label, strict=True):
@@ -105,6 +105,7 @@ class Model:
                 loss.backward()
                 optimizer.step()
                 losses.append(loss.item())
+            optimizer.param_groups[0]["lr"] /= 5
             correct = 0
             for x, y in zip(self.valid_data, self.valid_label, strict=True):
                 output = self.model(torch.FloatTensor(x).view(1, -1))
