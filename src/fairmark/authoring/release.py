@@ -35,7 +35,8 @@ def _prove_marks(assignment: Assignment, pool: LocalPool) -> None:
     jobs = (
         Job(student=name, files=trial.files(), tasks=tuple(trial.tasks)) for name, trial in trials.items()
     )
-    for result in pool.mark(jobs):
+    # Jobs finish in any order, and the same fault should always give the same message.
+    for result in sorted(pool.mark(jobs), key=lambda result: list(trials).index(result.student)):
         if result.total != (result.max if result.student == "reference" else 0):
             finding = trials[result.student].finding(result)
             raise _refusal(assignment, finding.name, f"{finding.name}: {finding.summary}")

@@ -1,6 +1,5 @@
 """Blackboard's download: `<title>_<username>_attempt_<time>_<file name>`, with a receipt for each attempt."""
 
-import os
 import re
 from contextlib import suppress
 from dataclasses import replace
@@ -8,6 +7,7 @@ from datetime import datetime, timedelta
 from itertools import takewhile
 
 from ..cells import parse_time
+from ..runtime.text import common_prefix
 from . import limits
 from .attempts import Attempt, Sorted
 from .limits import Refused
@@ -45,7 +45,7 @@ def blackboard(nodes: list[Node]) -> Sorted:
                 attempts[key].reviews.append(
                     f"The receipt lists {original}, but the download does not hold it."
                 )
-    shared = os.path.commonprefix([who for who, _ in attempts])
+    shared = common_prefix(who for who, _ in attempts)
     titles = titles or {shared[: shared.rfind("_") + 1]}
     for key, attempt in attempts.items():
         title = max((each for each in titles if key[0].startswith(each)), key=len, default="")

@@ -4,7 +4,6 @@ Only their objects and references are read, by a library. No hook runs, and no c
 """
 
 import io
-import os
 import stat
 import zlib
 from collections.abc import Iterable, Iterator
@@ -15,6 +14,7 @@ from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
+from ..runtime.text import common_prefix
 from .attempts import Attempt, Sorted
 from .limits import Refused
 from .tree import Node, clean
@@ -30,7 +30,7 @@ def repositories(found: Sorted, prefixes: Iterable[str]) -> Sorted:
     folders = {each.student: path for each in found.attempts if (path := _git_folder(each.nodes))}
     if len(folders) * 2 <= len(found.attempts):
         return found
-    shared = os.path.commonprefix(list(folders)) if len(folders) > 1 else ""
+    shared = common_prefix(folders) if len(folders) > 1 else ""
     known = [each for each in prefixes if all(name.lower().startswith(each.lower()) for name in folders)]
     prefix = known[0] if known else shared[: shared.rfind("-") + 1]
     for attempt in found.attempts:

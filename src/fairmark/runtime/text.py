@@ -1,6 +1,8 @@
-"""Students' text, made fit to show in a terminal, a page or XML."""
+"""Small operations on students' text, such as making it fit to show in a terminal, a page or XML."""
 
 import re
+from collections.abc import Iterable
+from itertools import takewhile
 
 # Controls but for tab and newline; line and paragraph separators; bidi overrides and isolates;
 # surrogates; and the two non-characters that XML forbids.
@@ -15,3 +17,8 @@ def printable(text: str) -> str:
 def one_line(text: str) -> str:
     """As `printable`, for a line of a terminal, where a newline in a name could pass for a line of ours."""
     return printable(text).replace("\n", "\\n")
+
+
+def common_prefix(texts: Iterable[str]) -> str:
+    columns = takewhile(lambda column: len(set(column)) == 1, zip(*texts, strict=False))
+    return "".join(column[0] for column in columns)

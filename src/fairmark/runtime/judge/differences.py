@@ -1,7 +1,6 @@
 """The one comparison: the first difference between two values of any type, at any depth."""
 
 import math
-import os
 import sys
 from collections import deque
 from collections.abc import Iterable
@@ -12,6 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..text import common_prefix
 from ..wire.tensors import is_tensor
 from .formatting import brief
 from .handles import is_handle
@@ -160,7 +160,7 @@ def _text_difference(actual: str, expected: str) -> str:
     """Quoted, so that white space shows, and cut around the first difference, so that it is in view."""
     lines = zip_longest(_lines(actual), _lines(expected))
     number, (got, wanted) = next((n, pair) for n, pair in enumerate(lines, 1) if pair[0] != pair[1])
-    column = len(os.path.commonprefix([got or "", wanted or ""]))
+    column = len(common_prefix([got or "", wanted or ""]))
     start = max(0, column - 40)
 
     def excerpt(line: str | None) -> str:
