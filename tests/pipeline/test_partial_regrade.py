@@ -56,6 +56,16 @@ def test_an_edited_check_runs_alone(regrade):
     assert regrade(PUBLIC, '"horse\\n"', '"cart\\n"') == {"longest_example"}
 
 
+def test_a_check_is_kept_while_its_edited_prerequisite_has_the_same_outcome(regrade):
+    assert regrade(PUBLIC, '@check("3")', '@check("3", weight=5, hint="Rows.")') == {"normalise_example"}
+
+
+def test_a_check_is_blocked_once_its_edited_prerequisite_fails(regrade, here):
+    regrade(PUBLIC, "[0.25, 0.75]", "[0.75, 0.25]")
+    checks = json.loads((here / "out/results/1.json").read_bytes())["checks"]
+    assert [each["outcome"] for each in checks if each["task"] == "3"] == ["failed", "blocked"]
+
+
 def test_an_edited_helper_runs_everything(regrade, here):
     ran = regrade(
         "graders/tally/conftest.py",

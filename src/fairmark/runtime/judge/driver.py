@@ -156,7 +156,7 @@ class Judge:
         for check in early + with_prerequisites(wanted, self.checks):
             if check.id in run.records:
                 continue
-            if check.id in earlier:
+            if check.id in earlier and earlier[check.id].prerequisites == run.prerequisite_outcomes(check):
                 run.take_up(check, earlier[check.id])
             else:
                 with run.remembering(check):

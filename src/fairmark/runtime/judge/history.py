@@ -22,13 +22,13 @@ class CheckRun(msgspec.Struct, array_like=True):
     reviews: list[str]  # those that this check was the first to ask for
     scores: dict[str, float]
     shares_worker: bool
+    prerequisites: list[str] = []  # their outcomes, which is all that a check learns of them
 
 
 def add_digests(suite: CheckSuite, checks: list[Check]) -> None:
-    """`checks` are in running order, so each digest can cover those of its prerequisites."""
     if suite.digests is None:
         return
-    known: dict[str, str] = {}
+    names = {check.id: (check.id, check.task, check.title) for check in checks}
     for check in checks:
         functions = suite.digests.functions.get(Path(check.path).relative_to(suite.root).as_posix(), {})
         rule = suite.rubric.checks.get(check.id)
@@ -36,16 +36,20 @@ def add_digests(suite: CheckSuite, checks: list[Check]) -> None:
             suite.digests.shared,
             functions.get(check.function) or functions.get(""),
             (check.task, check.title, check.hint, check.cpu_seconds, bool(rule and rule.inside)),
-            [known[name] for name in check.requires],
-            [known[name] for name in check.after],
+            [names[name] for name in check.requires],
+            list(check.after),
         ]
-        check.digest = known[check.id] = hashlib.sha256(ascii(parts).encode()).hexdigest()[:24]
+        check.digest = hashlib.sha256(ascii(parts).encode()).hexdigest()[:24]
 
 
 def still_valid(history: bytes, checks: list[Check]) -> dict[str, CheckRun]:
-    """The earlier runs of those checks that have not changed, by the check's id."""
+    """The earlier runs of the checks that have not changed, by id. Each holds if its prerequisites do."""
     runs = msgspec.msgpack.decode(history, type=dict[str, CheckRun]) if history else {}
     valid = {each.id: run for each in checks if (run := runs.get(each.id)) and run.digest == each.digest}
+    settled: set[str] = set()
+    for check in checks:  # in running order
+        if check.id in valid and settled.issuperset(check.requires + check.after):
+            settled.add(check.id)
     # Another check may have had the same reason for a review, or may have used what this one set up.
-    affects_others = any(run.reviews or run.shares_worker for name, run in runs.items() if name not in valid)
+    affects_others = any(runs[name].reviews or runs[name].shares_worker for name in runs.keys() - settled)
     return {} if affects_others else valid

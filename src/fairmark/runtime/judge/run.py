@@ -82,6 +82,9 @@ class SubmissionRun:
         self.submission.release_kept()
         self.submission.close()
 
+    def prerequisite_outcomes(self, check: Check) -> list[str]:
+        return [self.records[name].outcome for name in check.requires + check.after]
+
     def take_up(self, check: Check, earlier: CheckRun) -> None:
         """Count an earlier run of the check as if it had just happened."""
         self.runs[check.id], share = earlier, Fraction(earlier.share)
@@ -109,6 +112,7 @@ class SubmissionRun:
                 reviews=self.submission.reviews[reviews:],
                 scores=dict(self.scores.items() - scores),
                 shares_worker=bool(self.submission.kept),
+                prerequisites=self.prerequisite_outcomes(check),
             )
 
     def record(self, check: Check, error: BaseException | None) -> None:
