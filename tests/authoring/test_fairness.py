@@ -5,6 +5,7 @@ from fairmark.authoring.mutants import mutants_of
 from fairmark.authoring.survivors import MutantRun
 from fairmark.authoring.verify import Options, Verification
 from fairmark.course.sources import flat_sources
+from fairmark.data.manifest import Manifest, seal, write_manifest
 from fairmark.runtime.job import Job
 
 from .test_verify import COUNTS, HIDDEN, VARIANTS
@@ -26,6 +27,16 @@ def test_a_wrong_variant_fails_the_checks_that_it_names_and_no_others(edit, faul
     assert list(found) == ["more", "fewer"]
     assert "task 1, counts_unseen (hidden, failed)" in found["more"]
     assert "It should fail counts_example, which passed." in found["fewer"]
+
+
+def test_a_check_that_depends_on_the_data_must_still_fail_on_the_sample(edit, faults, tmp_path):
+    claim = 'fails = ["counts_example", "counts_unseen"]\ndepends_on_data = ["counts_example"]'
+    edit(VARIANTS, new=wrong("short", THREE_WORDS, claim))
+    assert "It should fail counts_example" in faults("short")["short"]
+    data = tmp_path / "data"
+    (data / "tally").mkdir(parents=True)
+    write_manifest(data, Manifest(name="real", real=True, assignments={"tally": seal(data / "tally")}))
+    assert faults("short", data=data) == {}
 
 
 def test_a_blocked_check_of_another_task_must_be_declared(edit, faults):

@@ -76,7 +76,9 @@ def blank_trials(assignment: Assignment) -> Iterator[Trial]:
         )
 
 
-def variant_trials(assignment: Assignment, variants: Variants, listing: Listing) -> Iterator[Trial]:
+def variant_trials(
+    assignment: Assignment, variants: Variants, listing: Listing, *, on_real_data: bool
+) -> Iterator[Trial]:
     solved = flat_sources(assignment, solved=True)
     for folder in variants.folders:
         yield Trial("right", folder.name, partial(read_code, folder, assignment.rubric), _full_marks)
@@ -90,7 +92,8 @@ def variant_trials(assignment: Assignment, variants: Variants, listing: Listing)
 
         if isinstance(variant, Wrong):
             fails, tasks = _promised_losses(variant, place, listing)
-            verdict = partial(_loses_exactly, fails if variant.fails else None, tasks)
+            optional = variant.depends_on_data if on_real_data else []
+            verdict = partial(_loses_exactly, fails if variant.fails else None, optional, tasks)
             yield Trial("wrong", variant.name, files, verdict, tasks, variant.deserves_zero)
         else:
             yield Trial("right", variant.name, files, _full_marks)
@@ -174,7 +177,7 @@ def _loses_only_blank(task: str, blanked: set[str], result: Result) -> Verdict:
     return f"loses {_tasks(own)}" + (f", and blocks {_tasks(others)}" if others else ""), []
 
 
-def _loses_exactly(fails: list[str] | None, tasks: list[str], result: Result) -> Verdict:
+def _loses_exactly(fails: list[str] | None, optional: list[str], tasks: list[str], result: Result) -> Verdict:
     """A variant that names only tasks has no `fails`, and may fail any check of those tasks."""
     lost = [check for check in losses(result) if check.max_marks]
     failed = [check.id for check in failures(result)]
@@ -190,7 +193,7 @@ def _loses_exactly(fails: list[str] | None, tasks: list[str], result: Result) ->
         faults += [
             f"It should fail {check.id}, which {'was blocked' if check.outcome == 'blocked' else 'passed'}."
             for check in result.checks
-            if check.id in fails and check.id not in failed
+            if check.id in fails and check.id not in failed + optional
         ]
     faults += _some(unnamed)
     summary = f"{_score(result)}, fails = {json.dumps(failed)}"

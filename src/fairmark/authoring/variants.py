@@ -32,6 +32,7 @@ class Right(Table):
 
 class Wrong(Right, kw_only=True):
     fails: list[str] = []  # every check that it fails, by id
+    depends_on_data: list[str] = []  # those in `fails` that it may pass on real data
     loses: list[str] = []  # tasks that it costs marks, beside those of the checks in `fails`
     deserves_zero: bool = False  # it is no attempt at the task, so it may score what a blank does
 

@@ -110,7 +110,7 @@ class Verification:
             trials = [
                 *release_trials(self.assignment),
                 *blank_trials(self.assignment),
-                *variant_trials(self.assignment, self.variants, listing),
+                *variant_trials(self.assignment, self.variants, listing, on_real_data=self.data.real),
             ]
             self.trials = [t for t in trials if self._wants(t.group, t.name) and self._touches(t.tasks)]
             jobs = []

@@ -15,7 +15,9 @@ app = typer.Typer(
 
 @app.command()
 def prepare(
-    out: Annotated[Path, typer.Option(metavar="DIR", help="The data folder to make, or add to.")],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The data folder to make, or add to.")] = Path(
+        "data"
+    ),
     source: Annotated[
         Path | None,
         typer.Option(
