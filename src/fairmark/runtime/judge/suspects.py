@@ -15,7 +15,7 @@ def suspects_among(failing: list[list[LogicalLine]], passing: list[list[LogicalL
 
     At most half of the passing checks that entered its function may have run one. The conditions that lead
     to them are added if there is room. There are none if more than three would be left, or if the failing
-    checks ran a function that no passing one did, since the fault could be anywhere in that.
+    checks ran a function that no passing one finished, since the fault could be anywhere in that.
     """
     passing = [_finished(ran) for ran in passing]
     runs = Counter(statement for ran in passing for statement in ran)
@@ -48,15 +48,17 @@ def _finished(ran: list[LogicalLine]) -> list[LogicalLine]:
 
 
 def _may_jump(statement: LogicalLine) -> bool:
-    guard = statement.guard
-    while guard and not isinstance(guard.node, ast.Try | ast.TryStar):
-        guard = guard.guard
-    return bool(guard) or any(isinstance(node, _JUMPS) for node in ast.walk(statement.node))
+    is_in_try = bool(_nearest_guard(statement, (ast.Try, ast.TryStar)))
+    return is_in_try or any(isinstance(node, _JUMPS) for node in ast.walk(statement.node))
 
 
 def _condition_of(statement: LogicalLine) -> LogicalLine | None:
     """The nearest `if`, loop or `case` around it. A `try` or a `with` decides nothing by itself."""
+    return _nearest_guard(statement, _CONDITIONS)
+
+
+def _nearest_guard(statement: LogicalLine, kinds: tuple[type[ast.AST], ...]) -> LogicalLine | None:
     guard = statement.guard
-    while guard and not isinstance(guard.node, _CONDITIONS):
+    while guard and not isinstance(guard.node, kinds):
         guard = guard.guard
     return guard
